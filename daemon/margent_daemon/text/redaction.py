@@ -175,6 +175,24 @@ def holds_secret(text: str) -> bool:
     return redact(text) != text
 
 
+def is_secret_value(term: str, value: str) -> bool:
+    """Whether the term names a secret, and the value gives that secret itself."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", term).lower()
+    named = r"pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credential|pin"
+    if not (found := re.search(rf"(?:\b(?:{named})|password)s?\b", words)):
+        return False
+    pieces = [piece.strip("\"'`.,;()") for piece in value.split()]
+    pieces = [p for p in pieces if p and not _PLACEHOLDER.match(p) and not _CODE.match(p)]
+    is_password = "pass" in found[0] or "pw" in found[0]
+    is_about = re.search(r"polic|hash|manager|length|rule|reset|stor|vault|rotat|field", words)
+    if is_password and not is_about and len(value.split()) == len(pieces) == 1:
+        return len(pieces[0]) >= 4 and not re.search(r"(?i)password$|vault|://", pieces[0])
+    return any(
+        len(p) >= 8 and "://" not in p and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", p)) >= 3
+        for p in pieces
+    )
+
+
 def redact_within(data: Any, sparing: Container[str] = ()) -> Any:
     """Lists and dicts, with every string redacted but those under the outermost keys named."""
     if isinstance(data, str):
