@@ -17,12 +17,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 
 from margent_daemon.caching import without_locks
-from margent_daemon.clock import timestamp
+from margent_daemon.clock import in_zone, timestamp
 from margent_daemon.core import Core
 from margent_daemon.places import registry
 from margent_daemon.places.registry import Checkout, Project
 from margent_daemon.settings import Settings
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import BusyError, Db
 from margent_daemon.store.instances import GLOBAL, REGISTRY, checked_name
 from margent_daemon.store.records import Stamp
 from margent_daemon.store.shelf import Backup
@@ -83,6 +83,7 @@ class Call:
         self.has_redacted = False  # then the answer says so
         self.has_failed = False  # in a part that the answer goes without
         self.can_write = True  # if not, a read goes without its tallies and new vectors
+        self.is_patient = caller.channel != "hook"  # if not, `write` raises BusyError at once
         self.gives_way = caller.channel == "job"  # to hooks, before each statement
         self.backups: dict[str, Backup] = {}  # made for this call, by store
         self.before_writing: Callable[[str], object] | None = None  # given the store
@@ -101,14 +102,15 @@ class Call:
     @contextlib.contextmanager
     def running(self) -> Iterator["Call"]:
         """Commits when the block ends, unless it raised."""
-        try:
-            with self._transactions, self._snapshots:
-                yield self
-        except BaseException:
-            self._afterwards.clear()
-            raise
-        finally:
-            self.settle()  # also after a failure, since a hook's other parts go on with this call
+        with in_zone(self.caller.variables.get("TZ")):
+            try:
+                with self._transactions, self._snapshots:
+                    yield self
+            except BaseException:
+                self._afterwards.clear()
+                raise
+            finally:
+                self.settle()  # also after a failure, since a hook's other parts go on
 
     @contextlib.contextmanager
     def part(self) -> Iterator[None]:
@@ -132,6 +134,33 @@ class Call:
     def after_commit(self, action: Callable[[], None]) -> None:
         self._afterwards.append(action)
 
+    def bookkeeping(self, work: Callable[["Call"], object]) -> None:
+        """Runs a write that the answer does not depend on, in a call of its own after this one.
+
+        If a store's writer is taken, it is queued as a job, so that no read or hook waits.
+        """
+
+        def attempt(*, is_patient: bool) -> None:
+            own = Call(self.core, self.caller)
+            own.is_patient = is_patient
+            with own.running():
+                work(own)
+
+        def when_free() -> None:
+            while not self.core.jobs.stopping.is_set():
+                with contextlib.suppress(BusyError):
+                    return attempt(is_patient=True)
+            return None
+
+        def now_or_later() -> None:
+            try:
+                attempt(is_patient=False)
+            except BusyError:
+                self.core.jobs.enqueue(f"bookkeeping {self.instance}", when_free)
+
+        if self.can_write:
+            self.after_commit(now_or_later)
+
     # Stores
 
     def read(self, instance: str) -> Db | None:
@@ -150,7 +179,7 @@ class Call:
             if self.before_writing:
                 self.before_writing(instance)
             store = self.core.stores.open(instance, self._began)
-            writing = store.writing(durable=durable, patient=self.caller.channel != "hook")
+            writing = store.writing(durable=durable, patient=self.is_patient)
             db = self._transactions.enter_context(writing)
             self.written[instance] = self._yielding(instance, db, self._transactions)
         return self.written[instance]

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from margent_daemon.log import describe
@@ -12,6 +13,7 @@ from margent_protocol.errors import CancelledError
 _log = logging.getLogger(__name__)
 
 _GATHER_SECONDS = 2.0
+_LONGEST_QUEUE = 1_000  # then the oldest are dropped
 
 
 class Jobs:
@@ -20,6 +22,7 @@ class Jobs:
         self._lock = threading.Lock()
         self._running: dict[str, threading.Thread] = {}
         self._again: dict[str, Callable[[], None]] = {}
+        self._queues: dict[str, deque[Callable[[], None]]] = {}
         self._awaited = threading.Condition(self._lock)
         self._waiters = 0
 
@@ -35,6 +38,17 @@ class Jobs:
             if key not in self._running:
                 self._running[key] = threading.Thread(target=self._run, args=(key,), daemon=True)
                 self._running[key].start()
+
+    def enqueue(self, key: str, work: Callable[[], None]) -> None:
+        """Run `work` after all that was queued under this key before it."""
+        queue = self._queues.setdefault(key, deque(maxlen=_LONGEST_QUEUE))
+        queue.append(work)
+
+        def drain() -> None:
+            while queue and not self.stopping.is_set():
+                _logging_failure(key, queue.popleft())
+
+        self.start(key, drain)
 
     def is_running(self, key: str) -> bool:
         return key in self._running
@@ -79,12 +93,7 @@ class Jobs:
 
     def _run(self, key: str) -> None:
         while work := self._next(key):
-            try:
-                work()
-            except CancelledError:
-                pass
-            except Exception as error:  # noqa: BLE001 - a job's boundary
-                _log.error("job %s failed: %s", key.split()[0], describe(error))
+            _logging_failure(key, work)
 
     def _next(self, key: str) -> Callable[[], None] | None:
         with self._lock:
@@ -93,3 +102,12 @@ class Jobs:
                 del self._running[key]
                 return None
             return work
+
+
+def _logging_failure(key: str, work: Callable[[], None]) -> None:
+    try:
+        work()
+    except CancelledError:
+        pass
+    except Exception as error:  # noqa: BLE001 - a job's boundary
+        _log.error("job %s failed: %s", key.split()[0], describe(error))

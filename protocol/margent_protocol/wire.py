@@ -17,6 +17,7 @@ FOLDER_VARIABLE = "MARGENT_FOLDER"
 # All that the daemon learns of a caller's environment.
 CALLER_VARIABLES = (
     "HOME",
+    "TZ",
     HOST_VARIABLE,
     "MARGENT_INSTANCE",
     "MARGENT_IDLE_MINUTES",

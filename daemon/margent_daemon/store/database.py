@@ -18,11 +18,16 @@ Db = apsw.Connection
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 _WRITER_WAIT_SECONDS = 30.0  # for our own writer: longer than any one transaction
+_IMPATIENT_SECONDS = 0.05  # for that writer: enough for one of an indexer's transactions
 _BUSY_MILLISECONDS = 5_000  # for another program's lock
 _BRIEF_MILLISECONDS = 20  # of that at a time, so that no hook queues behind a patient writer
 _SPARE_READERS = 8  # a pulse reads with one for each source, and opening one parses the schema
 _WAL_BYTES_KEPT = 8 * 2**20
 _SMALLEST_PAGE = 512  # SQLite may take a shorter file for a new store, and delete its log
+
+
+class BusyError(StoreError):
+    """Another transaction holds the store's writer."""
 
 
 def is_damage(error: BaseException) -> bool:
@@ -132,9 +137,9 @@ class Database:
     def writing(self, *, durable: bool = True, patient: bool = True) -> Iterator[Db]:
         """A transaction. One that is not `durable` survives a crash, but maybe not a power cut.
 
-        One that is not `patient` hardly waits for another program's lock.
+        One that is not `patient` hardly waits for the writer, and then raises BusyError.
         """
-        with self._begun(durable, _BUSY_MILLISECONDS / 1_000 if patient else 0) as db:
+        with self._begun(durable, patient) as db:
             try:
                 yield db
                 db.execute("COMMIT")
@@ -145,10 +150,12 @@ class Database:
                     db.execute("ROLLBACK")
 
     @contextlib.contextmanager
-    def _begun(self, durable: bool, seconds: float) -> Iterator[Db]:
-        deadline = time.monotonic() + seconds
+    def _begun(self, durable: bool, patient: bool) -> Iterator[Db]:
+        deadline = time.monotonic() + (_BUSY_MILLISECONDS / 1_000 if patient else 0)
+        # The registry's own transactions are all short, and a hook cannot do without it.
+        waits = patient or self.path.name == shelf.REGISTRY
         while True:
-            with self.exclusively() as db:
+            with self.exclusively(_WRITER_WAIT_SECONDS if waits else _IMPATIENT_SECONDS) as db:
                 if durable != self._is_durable:
                     db.pragma("synchronous", "full" if durable else "normal")
                     self._is_durable = durable
@@ -156,14 +163,14 @@ class Database:
                     yield db
                     return
             if time.monotonic() >= deadline:
-                raise StoreError(f"{self.path} cannot be written: {refusal}") from refusal
+                raise BusyError(f"{self.path} cannot be written: {refusal}") from refusal
             time.sleep(_BRIEF_MILLISECONDS / 1_000)
 
     @contextlib.contextmanager
-    def exclusively(self) -> Iterator[Db]:
-        """The writer, outside any transaction."""
-        if not self._write_lock.acquire(timeout=_WRITER_WAIT_SECONDS):
-            raise StoreError(f"{self.path} is busy; try again")
+    def exclusively(self, seconds: float = _WRITER_WAIT_SECONDS) -> Iterator[Db]:
+        """The writer, outside any transaction. Raises BusyError after waiting this long."""
+        if not self._write_lock.acquire(timeout=seconds):
+            raise BusyError(f"{self.path} is busy; try again")
         try:
             if self.is_retired:
                 raise retired(self.path.parent.name)
