@@ -145,6 +145,7 @@ class ClockedMachine(Machine):
     def __init__(self, root):
         super().__init__(root)
         self.now = 1_800_000_000.0
+        self.drains_jobs = True  # after each call; that hides races, so some tests turn it off
         self.data.mkdir()
         self.core = Core(self.data, lambda: self.now, AREAS, lambda: self.now)
         self._dispatcher = Dispatcher(self.core)
@@ -163,7 +164,8 @@ class ClockedMachine(Machine):
         caller = Caller(str(folder or self.home), self.env | (env or {}))
         printed = self._dispatcher.answer(request, caller).frame
         assert isinstance(printed, frames.Printed), "bad usage, or a local verb"
-        self.core.jobs.wait(PATIENCE_SECONDS)
+        if self.drains_jobs:
+            self.core.jobs.wait(PATIENCE_SECONDS)
         return Output(printed.status, printed.stdout.decode(), printed.stderr.decode())
 
 

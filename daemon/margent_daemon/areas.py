@@ -3,7 +3,7 @@
 from margent_daemon.admin import area as admin
 from margent_daemon.backups import area as backups
 from margent_daemon.briefing import area as briefing
-from margent_daemon.briefing import studying
+from margent_daemon.briefing import pages, studying
 from margent_daemon.briefing.pulse import area as pulse
 from margent_daemon.chat import area as chat
 from margent_daemon.checks import area as checks
@@ -35,6 +35,7 @@ AREAS = (
     checks.AREA,
     caught_up(briefing.AREA),
     caught_up(pulse.AREA),
+    pages.AREA,
     gateway.AREA,
     portable.AREA,
     sync.AREA,

@@ -34,6 +34,11 @@ from margent_protocol.trouble import is_scripted
 
 ResultT = TypeVar("ResultT", bound=msgspec.Struct, covariant=True)
 
+# Whoever has held a store's writer for this many seconds is not waited for. A read that must bring
+# an index up to date sits out an indexer's transaction, but not an import.
+HOOKS_PATIENCE = 0.05
+READS_PATIENCE = 0.5
+
 
 @dataclass(frozen=True)
 class Reply(Generic[ResultT]):
@@ -83,7 +88,7 @@ class Call:
         self.has_redacted = False  # then the answer says so
         self.has_failed = False  # in a part that the answer goes without
         self.can_write = True  # if not, a read goes without its tallies and new vectors
-        self.is_patient = caller.channel != "hook"  # if not, `write` raises BusyError at once
+        self.patience = HOOKS_PATIENCE if caller.channel == "hook" else None
         self.gives_way = caller.channel == "job"  # to hooks, before each statement
         self.backups: dict[str, Backup] = {}  # made for this call, by store
         self.before_writing: Callable[[str], object] | None = None  # given the store
@@ -140,21 +145,21 @@ class Call:
         If a store's writer is taken, it is queued as a job, so that no read or hook waits.
         """
 
-        def attempt(*, is_patient: bool) -> None:
+        def attempt(patience: float | None) -> None:
             own = Call(self.core, self.caller)
-            own.is_patient = is_patient
+            own.patience = patience
             with own.running():
                 work(own)
 
         def when_free() -> None:
             while not self.core.jobs.stopping.is_set():
                 with contextlib.suppress(BusyError):
-                    return attempt(is_patient=True)
+                    return attempt(None)
             return None
 
         def now_or_later() -> None:
             try:
-                attempt(is_patient=False)
+                attempt(HOOKS_PATIENCE)
             except BusyError:
                 self.core.jobs.enqueue(f"bookkeeping {self.instance}", when_free)
 
@@ -179,7 +184,7 @@ class Call:
             if self.before_writing:
                 self.before_writing(instance)
             store = self.core.stores.open(instance, self._began)
-            writing = store.writing(durable=durable, patient=self.is_patient)
+            writing = store.writing(durable=durable, patience=self.patience)
             db = self._transactions.enter_context(writing)
             self.written[instance] = self._yielding(instance, db, self._transactions)
         return self.written[instance]
@@ -195,6 +200,11 @@ class Call:
         if REGISTRY not in self.written:
             self.core.turns.give_way()
         return True
+
+    def is_busy(self, instance: str) -> bool:
+        """Whether a long write holds the instance's store, so that no update is worth awaiting."""
+        store = self.core.stores.find(instance)
+        return bool(store and store.is_held_for(self.patience or READS_PATIENCE))
 
     def registry(self) -> Db:
         if (db := self.read(REGISTRY)) is None:

@@ -77,5 +77,5 @@ def _zone_named(name: str | None) -> tzinfo:
         with open(name, "rb") as file:
             return zoneinfo.ZoneInfo.from_file(file)
     with contextlib.suppress(ValueError):
-        return tz.tzstr(name, posix_offset=True) if name else UTC
+        return tz.tzstr(name, posix_offset=True) if any(map(str.isdigit, name)) else UTC
     return UTC

@@ -8,6 +8,7 @@ from pathlib import Path
 from margent_daemon.area import Area
 from margent_daemon.clock import Clock
 from margent_daemon.jobs import Jobs
+from margent_daemon.long_answers import LongAnswers
 from margent_daemon.meaning.models import Models
 from margent_daemon.places.resolve import Places
 from margent_daemon.settings import SettingsFile
@@ -41,6 +42,7 @@ class Core:
         self.jobs = Jobs()
         self.models = Models(data)
         self.turns = Turns()
+        self.long_answers = LongAnswers()
         self.last_hook = -math.inf  # on the monotonic clock
 
     def shrink(self) -> None:

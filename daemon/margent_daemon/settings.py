@@ -1,5 +1,6 @@
 """`config.toml`: every setting, its default, and reading and changing the file."""
 
+import contextlib
 import threading
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args
@@ -13,8 +14,10 @@ from margent_protocol.operations.guard import Outcome
 from margent_protocol.spelling import suggesting
 
 FILE = "config.toml"
+LAST_GOOD = "config.last-good.json"
 LARGEST_BYTES = 256 * 1024
 LONGEST_PAUSE_HOURS = 12
+_MOST_BAD_LINES = 20
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -106,7 +109,7 @@ _TABLES = {name for name in FIELDS if isinstance(getattr(Settings(), name), dict
 
 
 class Loaded(NamedTuple):
-    """A mistake costs only its own key, which keeps its default."""
+    """A mistake costs only its own line: what that would set stays as it was last in force."""
 
     settings: Settings
     problems: list[str]
@@ -126,22 +129,22 @@ def known_key(key: str) -> str:
 class SettingsFile:
     def __init__(self, data: Path) -> None:
         self.path = data / FILE
+        self._last_good = data / LAST_GOOD
         self._loaded = Loaded(Settings(), [])
-        self._version: tuple[int, ...] | None = None
+        self._version: list[int] | None = None
         self._changing = threading.Lock()
 
     def load(self) -> Loaded:
         """Reads the file again only when it has changed."""
         try:
             status = self.path.stat()
-        except FileNotFoundError:
-            self._version, self._loaded = None, Loaded(Settings(), [])
-            return self._loaded
+            version = [status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size]
         except OSError as error:
-            return Loaded(self._loaded.settings, [f"{self.path} cannot be read: {error.strerror}"])
-        version = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            version = [error.errno or 0]
         if version != self._version:
-            self._loaded, self._version = self._parse(), version
+            self._loaded = self._parse()
+            self._version = version
+            self._remember(self._loaded.settings)
         return self._loaded
 
     def set(self, key: str, typed: str) -> None:
@@ -177,32 +180,86 @@ class SettingsFile:
             document[table][entry] = value
             replace_file(self.path, document.as_string().encode())
 
+    def _text(self) -> str:
+        try:
+            if self.path.stat().st_size > LARGEST_BYTES:
+                raise InputError(f"{self.path} is over the limit of {LARGEST_BYTES // 1024} KB")
+            return self.path.read_bytes().decode("utf-8-sig")
+        except FileNotFoundError:
+            return ""
+        except UnicodeDecodeError:
+            raise InputError(f"{self.path} is not UTF-8; save it as UTF-8") from None
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be read: {error.strerror}") from None
+
     def _document(self) -> Any:
         import tomlkit
 
         try:
-            if self.path.stat().st_size > LARGEST_BYTES:
-                raise InputError(f"{self.path} is over the limit of {LARGEST_BYTES // 1024} KB")
-            return tomlkit.parse(self.path.read_bytes().decode("utf-8-sig"))
-        except FileNotFoundError:
-            return tomlkit.document()
-        except UnicodeDecodeError:
-            raise InputError(f"{self.path} is not UTF-8; save it as UTF-8") from None
-        except (OSError, ValueError, tomlkit.exceptions.TOMLKitError) as error:
+            return tomlkit.parse(self._text())
+        except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
             raise InputError(f"{self.path} cannot be read: {error}") from None
 
     def _parse(self) -> Loaded:
         try:
-            written = self._document().unwrap()
+            written, faults = _readable_part(self._text())
         except InputError as error:
-            return Loaded(self._loaded.settings, [str(error)])  # those last read stay in force
-        values, problems = {}, []
-        for key, value in written.items():
+            return Loaded(self._recalled(), [str(error)])
+        values = _valid_part(written, faults)
+        if not faults:
+            return Loaded(Settings(**values), [])
+        last = self._recalled()
+        tables = {key: getattr(last, key) | values[key] for key in _TABLES & values.keys()}
+        settings = msgspec.structs.replace(last, **values | tables)
+        return Loaded(settings, [f"{self.path}: {fault}" for fault in faults])
+
+    def _recalled(self) -> Settings:
+        """The settings that were last in force, in this daemon or an earlier one."""
+        if self._version is None:
+            with contextlib.suppress(OSError, msgspec.DecodeError):
+                return msgspec.json.decode(self._last_good.read_bytes(), type=Settings)
+        return self._loaded.settings
+
+    def _remember(self, settings: Settings) -> None:
+        with contextlib.suppress(OSError):  # a full disk must not stop the settings being read
+            if settings == Settings():
+                self._last_good.unlink(missing_ok=True)
+            else:
+                replace_file(self._last_good, msgspec.json.encode(settings))
+
+
+def _readable_part(text: str) -> tuple[dict[str, Any], list[str]]:
+    """What the text says without the lines that are not TOML, and what is wrong with those."""
+    if not text:
+        return {}, []
+    import tomlkit
+
+    lines, faults = text.split("\n"), list[str]()
+    while len(faults) < _MOST_BAD_LINES:
+        try:
+            return tomlkit.parse("\n".join(lines)).unwrap(), faults
+        except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
+            faults.append(str(error))
+            at = getattr(error, "line", 0) - 1
+            if not (0 <= at < len(lines) and lines[at].strip()):
+                break
+            lines[at] = ""
+    return {}, faults[:1]
+
+
+def _valid_part(written: dict[str, Any], faults: list[str]) -> dict[str, Any]:
+    """The values and table entries that their settings allow. Adds the others' faults."""
+    values: dict[str, Any] = {}
+    for key, value in written.items():
+        is_table = key in _TABLES and isinstance(value, dict)
+        for part in [{name: entry} for name, entry in value.items()] if is_table else [value]:
             try:
-                values[key] = _checked(key, value)
+                checked = _checked(key, part)
             except InputError as error:
-                problems.append(f"{self.path}: {error}")
-        return Loaded(Settings(**values), problems)
+                faults.append(str(error))
+            else:
+                values[key] = values.get(key, {}) | checked if is_table else checked
+    return values
 
 
 def _checked(key: str, value: Any) -> Any:

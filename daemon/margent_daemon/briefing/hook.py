@@ -111,6 +111,14 @@ def _tell_of_shared_files(call: Call, _event: Event, _shown: Ledger, response: R
         response.notices += [f"Margent: {line}" for line in telling.news(call)]
 
 
+def _tell_of_bad_settings(call: Call, _event: Event, _shown: Ledger, response: Response) -> None:
+    if problems := call.core.settings.load().problems:
+        more = f" ({len(problems) - 1} more: `margent config list`)" if problems[1:] else ""
+        response.notices.append(
+            f"Margent: {problems[0]}{more}. Until that is mended, the last good settings hold."
+        )
+
+
 def _end_batch(_call: Call, _event: Event, shown: Ledger, _response: Response) -> None:
     shown.end_batch()
 
@@ -154,7 +162,10 @@ _BOOKKEEPERS: Mapping[str, Sequence[Contributor]] = {
     "SessionEnd": [_hand_over, automatic.soon],
 }
 # These go on in a pause too. The guard has a switch of its own.
-_GUARDS: Mapping[str, Sequence[Contributor]] = {"PreToolUse": [guarding.before_tool]}
+_GUARDS: Mapping[str, Sequence[Contributor]] = {
+    "SessionStart": [_tell_of_bad_settings],
+    "PreToolUse": [guarding.before_tool],
+}
 _CONTRIBUTORS: Mapping[str, Sequence[Contributor]] = {
     "SessionStart": [
         place.restore,

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from margent_daemon.call import Call
-from margent_daemon.clock import DAY, timestamp
+from margent_daemon.clock import DAY, day_of, timestamp
 from margent_daemon.store.database import Db
 from margent_protocol.operations.admin import Figures, Section
 
@@ -40,7 +40,7 @@ class Tally(NamedTuple):
 
 
 def of_one_call(at: str, seconds: float, injections: int, tokens: int) -> Tally:
-    return Tally(_day(at), band_of(seconds), 1, injections, tokens)
+    return Tally(day_of(at), band_of(seconds), 1, injections, tokens)
 
 
 def band_of(seconds: float) -> int:
@@ -71,7 +71,9 @@ def move_instance(db: Db, old: str, new: str | None) -> None:
 
 
 def expire(db: Db, now: float) -> None:
-    db.execute("DELETE FROM hook_tallies WHERE day < ?", (_day(timestamp(now - _KEPT_DAYS * DAY)),))
+    db.execute(
+        "DELETE FROM hook_tallies WHERE day < ?", (day_of(timestamp(now - _KEPT_DAYS * DAY)),)
+    )
 
 
 def section(call: Call) -> Section:
@@ -101,7 +103,3 @@ def _percentile(bands: Counter[int], share: float) -> float:
     wanted, ordered = share * bands.total(), sorted(bands)
     running = zip(ordered, itertools.accumulate(bands[band] for band in ordered), strict=True)
     return round(_BAND_RATIO ** next(band for band, calls in running if calls >= wanted), 1)
-
-
-def _day(at: str) -> str:
-    return at[:10]

@@ -12,6 +12,7 @@ from margent_daemon.code.view import View
 from margent_daemon.places import registry
 from margent_daemon.places.registry import Checkout
 from margent_daemon.project_files.files import Excluded, ProjectFiles
+from margent_daemon.store.database import BusyError
 from margent_protocol.errors import NotFoundError
 
 _PATIENCE_SECONDS = 2.0  # for a running scan, before answering from what it has so far
@@ -37,13 +38,17 @@ def current(call: Call, checkout: Checkout | None = None) -> View:
         instance = scanning.instance_for(call, checkout)
     keeper = keeper_of(call, instance, checkout)
     call.settle()
-    if is_free := keeper.lock.acquire(timeout=_PATIENCE_SECONDS):
+    patience = 0 if call.is_busy(instance) else _PATIENCE_SECONDS
+    if is_free := keeper.lock.acquire(timeout=patience):
         try:
             keeper.catch_up(call)
             scanned = stored.find(call.read(instance), checkout)
+        except BusyError:
+            is_free = False
+            keeper.in_background(call)
         finally:
             keeper.lock.release()
-    else:
+    if not is_free:
         scanned = stored.find(call.read(instance), checkout)
     if scanned is None:
         raise NotScanned(f"{checkout.root} was forgotten just now")

@@ -122,7 +122,7 @@ def refresh(call: Call, patience: float = _PATIENCE_SECONDS) -> None:
     call.settle()
     for keeper in behind:
         keeper.in_background(call)
-    if behind:
+    if any(not call.is_busy(keeper.instance) for keeper in behind):
         call.core.jobs.wait_for(_JOB, patience)
 
 

@@ -7,17 +7,21 @@ from margent_daemon.call import Call
 from margent_daemon.docs import keywords, nodes, storing
 from margent_daemon.docs.keywords import Keywords
 from margent_daemon.pacing import paced
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import BusyError, Db
 
 _BATCH = 500
 
 
 def refresh(call: Call, *, even_if_current: bool = False) -> None:
-    """Connections that were got earlier are void."""
+    """Chooses tags anew where documents changed, unless the store is busy. Commits the call."""
     for instance in [name for name, _ in call.sources()]:
         db = call.read(instance)
         if db and (even_if_current or db.execute("SELECT tagged != writes FROM docs_state").get):
-            _choose(call, instance, db)
+            try:
+                _choose(call, instance, db)
+            except BusyError:
+                if even_if_current:
+                    raise
 
 
 def stored(db: Db) -> dict[int, Keywords]:

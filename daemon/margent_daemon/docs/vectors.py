@@ -15,4 +15,5 @@ def catch_up(call: Call, instance: str) -> None:
             call.settings.model,
             reading.encoder(call),
             paced_progress(call, "Reading for meaning"),
+            call.patience,
         )

@@ -4,12 +4,13 @@ A row is replaced, never updated, so `seq` tells a reader what has changed since
 Its vector is NULL while queued, and empty once its text is gone.
 """
 
+import contextlib
 import json
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from margent_daemon.store.database import Database, Db
+from margent_daemon.store.database import BusyError, Database, Db
 from margent_daemon.store.sql import AMONG
 
 if TYPE_CHECKING:
@@ -48,11 +49,28 @@ class VectorTable:
         return self.is_from(db, model) and not db.execute(query).get
 
     def catch_up(
-        self, store: Database, model: str, encoder: "Encoder", progress: Callable[[int, int], None]
+        self,
+        store: Database,
+        model: str,
+        encoder: "Encoder",
+        progress: Callable[[int, int], None],
+        patience: float | None = 0.5,
+    ) -> None:
+        """Makes the queued vectors. With `patience`, they stay queued while the store is busy."""
+        with contextlib.suppress(*([BusyError] if patience else [])):
+            self._make_queued(store, model, encoder, progress, patience)
+
+    def _make_queued(
+        self,
+        store: Database,
+        model: str,
+        encoder: "Encoder",
+        progress: Callable[[int, int], None],
+        patience: float | None,
     ) -> None:
         from margent_daemon.meaning.sketches import packed
 
-        with store.writing(durable=False) as db:
+        with store.writing(durable=False, patience=patience) as db:
             if not self.is_from(db, model):
                 db.execute(f"UPDATE {self._name}_model SET name = ?", (model,))
                 live = f"SELECT n FROM {self._name} WHERE length(vector)"
@@ -64,7 +82,7 @@ class VectorTable:
             with store.reading() as db:
                 texts = self._texts(db, [n for _, n in batch])
             vectors = packed(encoder.encode([texts.get(n, "") for _, n in batch]))
-            with store.writing(durable=False) as db:
+            with store.writing(durable=False, patience=patience) as db:
                 if self.is_from(db, model):  # and by `seq`, only texts that have not changed since
                     db.executemany(
                         f"REPLACE INTO {self._name} (n, vector)"

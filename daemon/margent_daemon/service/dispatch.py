@@ -19,7 +19,7 @@ from margent_daemon.backups import damage
 from margent_daemon.backups.making import back_up
 from margent_daemon.briefing import hook, interpreter
 from margent_daemon.briefing.ledger import Ledger
-from margent_daemon.call import Call, Caller
+from margent_daemon.call import READS_PATIENCE, Call, Caller
 from margent_daemon.clock import HOUR
 from margent_daemon.core import Core
 from margent_daemon.health import watching
@@ -42,11 +42,14 @@ from margent_protocol.errors import (
     MargentError,
     StoreError,
 )
+from margent_protocol.operations.pages import ReadPage
 
 _log = logging.getLogger(__name__)
 
 _DAMAGE = (StoreError, *DAMAGE)
 _REDACTION_NOTICE = f"What looked like a secret was stored as {REDACTED}."
+
+_Outcome = frames.Result | frames.Failure
 
 
 class Answer(NamedTuple):
@@ -140,9 +143,12 @@ class Dispatcher:
         if isinstance(parsed, int) or parsed.op.declared.local:
             return frames.RunLocally()
         caller = dataclasses.replace(caller, instance=parsed.instance)
-        return self._run(request.id, parsed.op, parsed.fields, caller).printed(parsed.as_json)
+        answer = self._run(request.id, parsed.op, parsed.fields, caller)
+        if caller.is_agent and not parsed.as_json:
+            answer = self._paged(parsed.op, answer)
+        return answer.printed(parsed.as_json)
 
-    def _by_name(self, request: frames.Request, caller: Caller) -> frames.Result | frames.Failure:
+    def _by_name(self, request: frames.Request, caller: Caller) -> _Outcome:
         op = catalogue.find(request.op)
         if op.declared.local or (request.channel == "mcp" and op.declared.mcp is Mcp.NO):
             raise ForbiddenError(f"this is for the command line only: `margent {op.declared.verb}`")
@@ -153,11 +159,21 @@ class Dispatcher:
         if echo := watching.echo(self._core, fields.get("text")):
             return frames.Result(echo, echo.decode())
         caller = dataclasses.replace(caller, instance=request.instance, channel=request.channel)
-        return self._run(request.id, op, fields, caller)
+        answer = self._run(request.id, op, fields, caller)
+        return self._paged(op, answer) if request.channel == "mcp" else answer
+
+    def _paged(self, kind: type[AnyOperation], answer: _Outcome) -> _Outcome:
+        """The answer with no more text than an agent should be given at once."""
+        if kind is ReadPage or kind.declared.mcp is Mcp.RELAYED:
+            return answer
+        first_page = self._core.long_answers.first_page
+        if isinstance(answer, frames.Failure):
+            return msgspec.structs.replace(answer, message=first_page(answer.message))
+        return msgspec.structs.replace(answer, text=first_page(answer.text))
 
     def _run(
         self, request_id: bytes, kind: type[AnyOperation], fields: dict[str, Any], caller: Caller
-    ) -> frames.Result | frames.Failure:
+    ) -> _Outcome:
         try:
             op, call = catalogue.build(kind, fields), Call(self._core, caller)
             _ = call.chosen_instance  # a bad name is an error even where it would not be used
@@ -171,6 +187,7 @@ class Dispatcher:
 
     def _read(self, op: AnyOperation, call: Call) -> frames.Result:
         """A read is answered even when what it would note in passing cannot be written."""
+        call.patience = READS_PATIENCE
         try:
             with call.running():
                 return self._result(op, call)
@@ -197,6 +214,8 @@ class Dispatcher:
             reason = f"before-{op.declared.verb.replace(' ', '-')}"
             call.before_writing = lambda name: back_up(call, name, reason)
         result = self._result(op, call)
+        if op.declared.effect is Effect.DESTROYS and getattr(op, "yes", False):
+            self._core.long_answers.clear()
         # The first store written is the last to commit.
         if first := next((db for name, db in call.written.items() if name in stores), None):
             receipts.keep(first, request_id, frames.encode(_without_secrets(result)))

@@ -1,6 +1,7 @@
 """One SQLite file: a single writer, and readers that never wait for it."""
 
 import contextlib
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +19,7 @@ Db = apsw.Connection
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 _WRITER_WAIT_SECONDS = 30.0  # for our own writer: longer than any one transaction
-_IMPATIENT_SECONDS = 0.05  # for that writer: enough for one of an indexer's transactions
+_LOOK_SECONDS = 0.01  # at how long that writer has been held
 _BUSY_MILLISECONDS = 5_000  # for another program's lock
 _BRIEF_MILLISECONDS = 20  # of that at a time, so that no hook queues behind a patient writer
 _SPARE_READERS = 8  # a pulse reads with one for each source, and opening one parses the schema
@@ -83,6 +84,7 @@ class Database:
         self.versions = Versions()
         self._watching = self.versions.watching if is_cached else contextlib.nullcontext
         self._write_lock = threading.Lock()
+        self._held_since = math.inf  # on the monotonic clock
         self._readers: list[Db] = []
         self._is_durable = True
         try:
@@ -134,12 +136,13 @@ class Database:
             db.close()
 
     @contextlib.contextmanager
-    def writing(self, *, durable: bool = True, patient: bool = True) -> Iterator[Db]:
+    def writing(self, *, durable: bool = True, patience: float | None = None) -> Iterator[Db]:
         """A transaction. One that is not `durable` survives a crash, but maybe not a power cut.
 
-        One that is not `patient` hardly waits for the writer, and then raises BusyError.
+        With `patience`, it raises BusyError once another has held the writer for that many seconds,
+        and hardly waits for another program's lock.
         """
-        with self._begun(durable, patient) as db:
+        with self._begun(durable, patience) as db:
             try:
                 yield db
                 db.execute("COMMIT")
@@ -150,12 +153,12 @@ class Database:
                     db.execute("ROLLBACK")
 
     @contextlib.contextmanager
-    def _begun(self, durable: bool, patient: bool) -> Iterator[Db]:
-        deadline = time.monotonic() + (_BUSY_MILLISECONDS / 1_000 if patient else 0)
-        # The registry's own transactions are all short, and a hook cannot do without it.
-        waits = patient or self.path.name == shelf.REGISTRY
+    def _begun(self, durable: bool, patience: float | None) -> Iterator[Db]:
+        deadline = time.monotonic() + (0 if patience else _BUSY_MILLISECONDS / 1_000)
+        if self.path.name == shelf.REGISTRY:
+            patience = None  # its transactions are all short, and a hook cannot do without it
         while True:
-            with self.exclusively(_WRITER_WAIT_SECONDS if waits else _IMPATIENT_SECONDS) as db:
+            with self.exclusively(patience) as db:
                 if durable != self._is_durable:
                     db.pragma("synchronous", "full" if durable else "normal")
                     self._is_durable = durable
@@ -167,10 +170,15 @@ class Database:
             time.sleep(_BRIEF_MILLISECONDS / 1_000)
 
     @contextlib.contextmanager
-    def exclusively(self, seconds: float = _WRITER_WAIT_SECONDS) -> Iterator[Db]:
-        """The writer, outside any transaction. Raises BusyError after waiting this long."""
-        if not self._write_lock.acquire(timeout=seconds):
-            raise BusyError(f"{self.path} is busy; try again")
+    def exclusively(self, patience: float | None = None) -> Iterator[Db]:
+        """The writer, outside any transaction. Raises BusyError if it stays taken."""
+        deadline = time.monotonic() + _WRITER_WAIT_SECONDS
+        while not self._write_lock.acquire(
+            timeout=_LOOK_SECONDS if patience else _WRITER_WAIT_SECONDS
+        ):
+            if time.monotonic() >= deadline or (patience and self.is_held_for(patience)):
+                raise BusyError(f"{self.path} is busy; try again")
+        self._held_since = time.monotonic()
         try:
             if self.is_retired:
                 raise retired(self.path.parent.name)
@@ -180,7 +188,12 @@ class Database:
             self.is_suspect |= is_damage(error)
             raise
         finally:
+            self._held_since = math.inf
             self._write_lock.release()
+
+    def is_held_for(self, seconds: float) -> bool:
+        """Whether the writer's present holder has had it this long."""
+        return time.monotonic() - self._held_since >= seconds
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds what has just been erased."""

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from margent_daemon.settings import FIELDS
+from margent_daemon.settings import FIELDS, SettingsFile
 
 WRITTEN = "# Mine\nhint_budget_chars = 400  # café\nhints = false"
 
@@ -70,3 +70,54 @@ def test_an_unreadable_file_is_named_and_never_overwritten(here, saved, cause):
     assert cause in here.run("config", "list").stderr
     assert cause in here.error("config", "set", "hints", "true")
     assert file.read_bytes() == saved
+
+
+STRICT = 'capture = false\n[guard_rules]\ngit-force-push = "block"\n'
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        f"hints = False\n{STRICT}",
+        STRICT.replace("false", "flase"),
+        STRICT.replace("false", '"no"'),
+        STRICT.replace("capture", "captrue"),
+        STRICT.replace('"block"', '"blok"'),
+        STRICT.replace('"block"', '"block'),
+        STRICT.replace("rules]", "rules"),
+        STRICT.replace("guard_rules", "guard_rule"),
+        STRICT + STRICT,
+        STRICT.encode("utf-16"),
+    ],
+)
+def test_a_typo_leaves_the_last_good_settings_in_force_in_a_new_daemon(tmp_path, typed):
+    file = tmp_path / "config.toml"
+    file.write_text(STRICT)
+    good = SettingsFile(tmp_path).load()
+    assert not good.problems and not good.settings.capture
+    file.write_bytes(typed if isinstance(typed, bytes) else typed.encode())
+    for _ in range(2):
+        settings, problems = SettingsFile(tmp_path).load()
+        assert problems and settings == good.settings
+
+
+def test_a_file_that_never_was_good_counts_but_for_its_bad_line(here):
+    here.write("config.toml", f"hints = False\n{STRICT}")
+    assert here.text("config", "get", "capture") == "false\n"
+    assert here.text("config", "get", "guard_rules") == '{"git-force-push":"block"}\n'
+
+
+def test_a_deleted_setting_goes_back_to_its_default(here):
+    here.text("config", "set", "capture", "false")
+    (here.path / "config.toml").unlink()
+    assert here.text("config", "get", "capture") == "true\n"
+    here.write("config.toml", "hints = False")
+    assert SettingsFile(here.path).load().settings.capture
+
+
+def test_the_user_hears_of_a_typo_at_a_sessions_start_even_in_a_pause(here, lab):
+    lab.text("gates", "off", "testing")
+    assert not lab.hook("SessionStart", source="startup").message
+    here.write("config.toml", "capture = false\nhints = False\n")
+    heard = lab.hook("SessionStart", source="startup")
+    assert "config.toml" in heard.message and "line 2" in heard.message and not heard.context

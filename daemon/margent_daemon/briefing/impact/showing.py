@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from margent_daemon.chat.recall import excerpt
+from margent_daemon.clock import day_of
 from margent_daemon.memory import view
 from margent_daemon.text.layout import cost, counted, gist, one_line
 from margent_daemon.text.words import stems_of
@@ -53,7 +54,7 @@ def as_text(reach: Reach, home: str, room: int) -> list[str]:
         _Section(
             "Conversations",
             [
-                f"[{hit.uuid[:8]}] {hit.at[:10]} {hit.kind}: "
+                f"[{hit.uuid[:8]}] {day_of(hit.at)} {hit.kind}: "
                 + excerpt(hit.text, stems, _QUOTED_CHARS)
                 for hit in reach.conversations
             ],

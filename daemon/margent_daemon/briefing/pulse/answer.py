@@ -10,6 +10,7 @@ from margent_daemon.briefing.pulse import choosing, flash, merging, sources, tal
 from margent_daemon.briefing.pulse.gathering import gather
 from margent_daemon.briefing.pulse.source import Item, Topic
 from margent_daemon.call import Call, Reply
+from margent_daemon.clock import day_of
 from margent_daemon.concepts import graph
 from margent_daemon.concepts.usage import note_use
 from margent_daemon.meaning.models import DEFAULT
@@ -41,14 +42,14 @@ def pulse(op: ops.Pulse | ops.Peek, call: Call) -> Reply[ops.Known]:
     known.cached, known.left_out = gathered.cached, gathered.left_out
 
     counts = call.can_write and isinstance(op, ops.Pulse)
-    db = call.write(call.instance, durable=False) if counts else None
-    if db and is_joined:
-        _learn(call, topic, known)
+    if counts and is_joined:
+        known.flash = flash.next_flash(call, graph.session_of(call), topic, known.concepts)
+        call.bookkeeping(lambda own: _learn(own, topic, known))
     notices = [f"Left out {each.source}: {each.reason}." for each in known.left_out]
     notices += [f"Isolated: {', '.join(isolated)}."] * bool(isolated)
     if not found:
-        if db and not notices:  # or else a source that was not heard may know
-            gaps.log(call, text, list(topic.words))
+        if counts and not notices:  # or else a source that was not heard may know
+            call.bookkeeping(lambda own: gaps.log(own, text, list(topic.words)))
         notices.insert(0, "Nothing found." if notices else "Nothing is known about that.")
     passages = {passage.node for passage in known.docs}
     lines = found | {
@@ -56,10 +57,10 @@ def pulse(op: ops.Pulse | ops.Peek, call: Call) -> Reply[ops.Known]:
         "flash": [_flash_item(known.flash)] if known.flash else [],
     }
     told = merging.fitted(lines, notices, op.budget)
-    if db:
-        hits = len(known.cached)
-        seconds = time.monotonic() - started
-        tally.add(db, call.now(), seconds, hits, len(asked) - hits, int(bool(known.flash)))
+    if counts:
+        hits, seconds = len(known.cached), time.monotonic() - started
+        figures = seconds, hits, len(asked) - hits, int(bool(known.flash))
+        call.bookkeeping(lambda own: tally.add(own, *figures))
         usage.note_used(call, [memory.id for memory in known.memories])
     return Reply(known, told, status=0 if found else 1)
 
@@ -83,7 +84,6 @@ def _bridges(call: Call, found: merging.Items, top: int) -> list[ops.Bridge]:
 
 def _learn(call: Call, topic: Topic, known: ops.Known) -> None:
     session = graph.session_of(call)
-    known.flash = flash.next_flash(call, session, topic, known.concepts)
     together = itertools.product(known.concepts[:_PAIRED], known.docs[:_PAIRED])
     pairs = [
         *(BridgeBody(concept.id, passage.node) for concept, passage in together),
@@ -100,10 +100,10 @@ def _bridge_item(bridge: ops.Bridge, is_shown_already: bool) -> Item:
     says = " -> ".join([bridge.concept, *bridge.trail[-1:]])
     says += f" [{bridge.rationale}]" if bridge.rationale else ""
     says += "" if is_shown_already else f": {bridge.text}"
-    wear = f"strength {bridge.strength:.1f}, used {bridge.last_used[:10]}"
+    wear = f"strength {bridge.strength:.1f}, used {day_of(bridge.last_used)}"
     return Item(bridge, says, f"{verbs.place_of(bridge)}; {wear}; docs show {bridge.node}")
 
 
 def _flash_item(found: ops.Flash) -> Item:
     says = f"{found.name}, a dormant concept related to {found.related_to}"
-    return Item(found, says, f"last used {found.last_used[:10]}; concepts show {found.id}")
+    return Item(found, says, f"last used {day_of(found.last_used)}; concepts show {found.id}")

@@ -1,11 +1,11 @@
 """Code as a source of a pulse. It never starts a first scan, nor waits for one."""
 
 import os
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from margent_daemon.briefing.pulse.source import Item, Topic
 from margent_daemon.call import Call
+from margent_daemon.clock import day_of, timestamp
 from margent_daemon.code import checkouts
 from margent_daemon.code.keeping import keeper_of
 from margent_daemon.code.questions import finding
@@ -43,11 +43,11 @@ def search(call: Call, topic: Topic, limit: int) -> list[Located]:
 def show(_: Call, topic: Topic, found: Located) -> Item | None:
     defined = found.defined
     try:
-        changed = datetime.fromtimestamp(os.stat(f"{found.root}/{defined.file}").st_mtime, UTC)
+        changed = timestamp(os.stat(f"{found.root}/{defined.file}").st_mtime)
     except OSError:
         return None
     more = f"code body {found.label}::{defined.name}"
-    note = f"line {defined.line}; changed {changed:%Y-%m-%d}; {more}"
+    note = f"line {defined.line}; changed {day_of(changed)}; {more}"
     says = defined.signature or f"{defined.kind} {defined.name}"
     return Item(defined, says, note, is_sure=topic.is_mostly_in(defined.name))
 

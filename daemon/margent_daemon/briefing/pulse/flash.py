@@ -31,9 +31,9 @@ _KEPT = 365 * DAY
 
 def next_flash(call: Call, session: str, topic: Topic, shown: Sequence[Concept]) -> Flash | None:
     """Every pulse calls this once, since it also counts them."""
-    db, now = call.write(call.instance, durable=False), call.core.clock()
+    db, now = call.read(call.instance), call.core.clock()
     query = "SELECT topic, since + 1, flashed FROM pulse_trails WHERE session = ?"
-    last, since, earlier = db.execute(query, (session,)).get or ("[]", None, "[]")
+    last, since, earlier = (db and db.execute(query, (session,)).get) or ("[]", None, "[]")
     stems, flashed = {zlib.crc32(w.stem.encode()) for w in topic.subjects}, json.loads(earlier)
     gap, flash = call.settings.flash_min_gap, None
     is_due = gap > 0 and (since is None or since >= gap)
@@ -43,9 +43,14 @@ def next_flash(call: Call, session: str, topic: Topic, shown: Sequence[Concept])
         and (flash := _pick(call, shown, flashed))
     ):
         since, flashed = 0, [*flashed, flash.id][-_TAKING_TURNS:]
-    db.execute("DELETE FROM pulse_trails WHERE at < ?", (now - _KEPT,))
     trail = (session, json.dumps(sorted(stems)), since, json.dumps(flashed), now)
-    db.execute("REPLACE INTO pulse_trails VALUES (?, ?, ?, ?, ?)", trail)
+
+    def keep_trail(own: Call) -> None:
+        db = own.write(own.instance, durable=False)
+        db.execute("DELETE FROM pulse_trails WHERE at < ?", (now - _KEPT,))
+        db.execute("REPLACE INTO pulse_trails VALUES (?, ?, ?, ?, ?)", trail)
+
+    call.bookkeeping(keep_trail)
     return flash
 
 

@@ -57,12 +57,12 @@ def gather(call: Call, sources: Sequence[AnySource], topic: Topic, limit: int) -
 def _start(call: Call, work: Callable[[Call], _Retrieval]) -> Future[_Retrieval]:
     """As a job, since it may outlast the pulse."""
     future, caller = Future[_Retrieval](), dataclasses.replace(call.caller, on_progress=None)
-    can_write = call.can_write
+    can_write, patience = call.can_write, call.patience
 
     def job() -> None:
         try:
             with Call(call.core, caller).running() as own:
-                own.can_write = can_write
+                own.can_write, own.patience = can_write, patience
                 retrieval = work(own)
             future.set_result(retrieval)
         except Exception as error:  # noqa: BLE001 - raised again where the pulse waits

@@ -1,5 +1,6 @@
 """The sources that a pulse asks, in the order in which they are shown, each with its floor."""
 
+import contextlib
 import re
 
 from margent_daemon.briefing import studying
@@ -8,10 +9,12 @@ from margent_daemon.briefing.pulse import definitions, servers
 from margent_daemon.briefing.pulse.source import AnySource, Item, PulseSource, Topic
 from margent_daemon.call import Call
 from margent_daemon.chat import recall, references
+from margent_daemon.clock import day_of
 from margent_daemon.concepts import graph, showing
 from margent_daemon.docs import keeping, searching
 from margent_daemon.memory import judging, view
 from margent_daemon.memory.view import Stored
+from margent_daemon.store.database import BusyError
 from margent_daemon.text.layout import gist
 from margent_protocol.operations.chat import Hit
 from margent_protocol.operations.docs import Passage
@@ -47,7 +50,7 @@ def _memory(call: Call, _: Topic, found: Stored) -> Item:
     memory = view.shown(call, found)
     source = memory.source and gist(memory.source, _SOURCE_CHARS)
     stale = memory.stale_reason and view.stale_mark(memory.stale_reason)
-    marks = (f"{memory.kind} of {memory.updated[:10]}", source, stale, f"show {memory.id}")
+    marks = (f"{memory.kind} of {day_of(memory.updated)}", source, stale, f"show {memory.id}")
     return Item(memory, view.statement(memory), "; ".join(filter(None, marks)))
 
 
@@ -61,7 +64,7 @@ def _docs(call: Call, topic: Topic, limit: int) -> list[Passage]:
 
 def _passage(_: Call, topic: Topic, found: Passage) -> Item:
     text = recall.excerpt(found.text, topic.stems, _EXCERPT_CHARS)
-    note = f"{place_of(found)}; as of {found.updated[:10]}; docs show {found.node}"
+    note = f"{place_of(found)}; as of {day_of(found.updated)}; docs show {found.node}"
     return Item(found, ": ".join([*found.trail[-1:], text]), note, passage=text)
 
 
@@ -75,13 +78,14 @@ def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
     if (db := call.read(hit.instance)) is None:
         return None
     text = recall.excerpt(hit.text, topic.stems, _EXCERPT_CHARS)
-    note = f"{hit.kind}, {hit.at[:10]}; focus {references.short(db, hit.uuid)}"
+    note = f"{hit.kind}, {day_of(hit.at)}; focus {references.short(db, hit.uuid)}"
     return Item(hit, text, note, passage=text)
 
 
 def _study(call: Call) -> None:
-    if not call.core.jobs.is_running(f"concepts {call.instance}"):
-        studying.catch_up(call, _BATCHES_AWAITED)
+    if not (call.core.jobs.is_running(f"concepts {call.instance}") or call.is_busy(call.instance)):
+        with contextlib.suppress(BusyError):
+            studying.catch_up(call, _BATCHES_AWAITED)
 
 
 def _concepts(call: Call, topic: Topic, limit: int) -> list[str]:
@@ -95,7 +99,7 @@ def _concept(call: Call, topic: Topic, id_: str) -> Item | None:
     told = map(showing.sentence, concepts.links([id_])[:_LINKS_SHOWN])
     about = "; ".join(filter(None, [concept.description, *told]))
     says = f"{concept.name}: {about}" if about else concept.name
-    note = f"trust {concept.trust:.1f}, used {concept.last_used[:10]}; concepts show {id_}"
+    note = f"trust {concept.trust:.1f}, used {day_of(concept.last_used)}; concepts show {id_}"
     names = " ".join([concept.name, concept.description or "", *concepts.aliases(id_)])
     return Item(concept, says, note, is_sure=topic.share_in(names) >= 0.5)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from margent_daemon.briefing import tallies
 from margent_daemon.briefing.bridges import stored
 from margent_daemon.call import Call
-from margent_daemon.store.database import Db
+from margent_daemon.clock import day_of
 from margent_protocol.operations.admin import Figures, Section
 
 SCHEMA = """
@@ -26,16 +26,17 @@ CREATE TABLE pulse_days (
 """
 
 
-def add(db: Db, at: str, seconds: float, hits: int, misses: int, flashes: int) -> None:
+def add(call: Call, seconds: float, hits: int, misses: int, flashes: int) -> None:
+    db = call.write(call.instance, durable=False)
     db.execute(
         "INSERT INTO pulse_tallies VALUES (?, 1, ?, ?, ?) ON CONFLICT DO UPDATE SET"
         " pulses = pulses + 1, hits = hits + ?2, misses = misses + ?3, flashes = flashes + ?4",
         (tallies.band_of(seconds), hits, misses, flashes),
     )
     db.execute(
-        "INSERT INTO pulse_days VALUES (date(?), ?, ?) ON CONFLICT DO UPDATE SET"
+        "INSERT INTO pulse_days VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET"
         " hits = hits + ?2, misses = misses + ?3",
-        (at, hits, misses),
+        (day_of(call.now()), hits, misses),
     )
 
 
