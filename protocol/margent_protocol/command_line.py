@@ -14,7 +14,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 import typer
 from typer.core import TyperGroup
 
-from margent_protocol import VERSION
+from margent_protocol import VERSION, completion
 from margent_protocol.catalogue import OPERATIONS
 from margent_protocol.declaration import AnyOperation, Field, description_of, fields_of
 from margent_protocol.synonyms import after_common_options, in_usual_spelling
@@ -110,7 +110,13 @@ def _app(only: str | None) -> Any:
         for op, ending in zip(family, endings, strict=True):
             _add_verb(group, ending or _BARE, op, family)
         app.add_typer(group, name=word)
-    return typer.main.get_command(app)
+    command = typer.main.get_command(app)
+    for parameter in command.params:
+        if parameter.name == "install_completion":
+            parameter.callback = functools.partial(
+                completion.install, program=PROGRAM, variable=_COMPLETING
+            )
+    return command
 
 
 def _add_verb(
