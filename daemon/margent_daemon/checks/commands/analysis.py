@@ -20,6 +20,7 @@ class Finding(NamedTuple):
     reason: str
     safer: str
     command: str  # the simple command at fault
+    memory: str | None = None  # the id of a memory, if the finding holds only for a rule
 
 
 class Insertion(NamedTuple):

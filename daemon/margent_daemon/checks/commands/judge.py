@@ -6,7 +6,7 @@ Every branch is taken, since any might run. Each step returns what it would prin
 import re
 from typing import TYPE_CHECKING
 
-from margent_daemon.checks.commands import files, programs, wrappers
+from margent_daemon.checks.commands import files, own_verbs, programs, wrappers
 from margent_daemon.checks.commands.analysis import Analysis, Place
 from margent_daemon.checks.commands.expansion import LONGEST_CHARS, Expander, Scope
 from margent_daemon.checks.commands.invocation import (
@@ -137,6 +137,9 @@ class _Walk:
                 changed = [n for n, value in scope.variables.items() if known.get(n) != value]
                 scope.variables |= {n: UNKNOWN + n for n in changed}  # any branch may have run
                 return output
+            case "unset_command" | "declaration_command":
+                words = tuple(word.strip("'\"") for word in source_of(node).split())
+                own_verbs.judge(Invocation(words, scope.cwd), self._report)
             case "subshell":
                 scope = scope.child()
             case "command_substitution" | "process_substitution":

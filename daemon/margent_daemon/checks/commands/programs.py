@@ -2,7 +2,7 @@
 
 import re
 
-from margent_daemon.checks.commands import databases, files, git, teardown, wrappers
+from margent_daemon.checks.commands import databases, files, git, own_verbs, teardown, wrappers
 from margent_daemon.checks.commands.invocation import FETCHED, SOMETHING, UNKNOWN, Invocation
 from margent_daemon.checks.commands.report import Report
 from margent_daemon.text import later
@@ -39,6 +39,7 @@ def judge(run: Invocation, report: Report) -> None:
     if own := _JUDGES.get("mkfs" if program.startswith(("mkfs.", "newfs_")) else program):
         own(run, report)
     teardown.judge(run, report)
+    own_verbs.judge(run, report)
     if program == "find" and "-delete" in run.words and "-empty" not in run.words:
         files.delete(run, report, wrappers.found_by(run), is_recursive=True)
     elif _INTERPRETER.fullmatch(program):

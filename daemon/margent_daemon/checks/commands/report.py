@@ -22,12 +22,13 @@ class Report:
         self.place = place
         self.commands: dict[tuple[str, ...], None] = {}
         self.contents: dict[str, str] = {}  # of files that the line writes, and may go on to run
+        self.hides_agent = False  # the line has dropped the variable that marks an agent's shell
         self._inserted: dict[Insertion, None] = {}
-        self._findings: dict[tuple[str, tuple[str, ...]], Finding] = {}
+        self._findings: dict[tuple[str, tuple[str, ...], str | None], Finding] = {}
         self._files: dict[Access, dict[str, None]] = {"written": {}, "deleted": {}, "read": {}}
 
-    def flag(self, rule: str, run: Invocation, detail: str = "") -> None:
-        key = (rule, run.words[:20])
+    def flag(self, rule: str, run: Invocation, detail: str = "", memory: str | None = None) -> None:
+        key = (rule, run.words[:20], memory)
         if key in self._findings:
             return
         outcome, reason, safer = RULES[rule]
@@ -35,7 +36,7 @@ class Report:
             outcome = "ask"  # it may be a throwaway machine
         command = shown(" ".join(run.words))[:_QUOTED_CHARS]
         reason += f" ({detail})" if detail else ""
-        self._findings[key] = Finding(rule, outcome, reason, safer, command)
+        self._findings[key] = Finding(rule, outcome, reason, safer, command, memory)
 
     def note(self, access: Access, run: Invocation, paths: Iterable[str]) -> None:
         if not run.is_remote:

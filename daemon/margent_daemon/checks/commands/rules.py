@@ -45,6 +45,9 @@ _ROWS: dict[str, tuple[Outcome, str, str]] = {
     "download-to-shell": ("ask", "runs downloaded or decoded code unread", "save it to a file, read it, then run it"),
     "guard-off": ("ask", "could switch off or weaken Margent's guard", _BY_USER),
     "trust-repository": ("ask", "lets a repository's files instruct every agent that works in it", _BY_USER),
+    "margent-delete": ("ask", "deletes or replaces what Margent has stored", "show the user what would go, and let them run it"),
+    "margent-limits": ("ask", "could lift a rule or a limit that the user set in Margent", _BY_USER),
+    "margent-expose": ("ask", "changes where Margent's data goes, or who can read it", _BY_USER),
     "unparsed": ("ask", "could not be read as a shell command, so it needs a review", "split it into simpler commands"),
 }  # fmt: skip
 RULES = {name: Rule(*row) for name, row in _ROWS.items()}

@@ -132,16 +132,13 @@ _TABLE = {
         _Row("svn", "cleanup", "--remove-unversioned"),
     ],
     "git-rewrite": [_Row("bfg git-filter-repo", unless="--analyze")],
-    "trust-repository": [_Row("margent", "trust", unless="--undo")],
     "guard-off": [
-        _Row("margent", r"guard off|config set (guard|many.dependents|skip)\S*|uninstall|projects ignore"),
         _Row("claude", r"plugins? (disable|uninstall|remove) margent\S*"),
         _Row("pip pip3 pipx uv", r"(tool |pip )?uninstall (\S+ ){0,8}margent"),
     ],
 }  # fmt: skip
 _BETWEEN_WORDS = r"(?: -\S*(?: [^-\s]\S*)?)*? "  # options, each with a value or without
 _MOST_WORDS = 60
-_GUARD_REQUEST = re.compile(r"guard\W{1,3}off|config\W{1,3}set|projects\W{1,3}ignore")
 
 
 def _by_program() -> dict[str, list[tuple[str, _Row]]]:
@@ -170,12 +167,6 @@ def judge(run: Invocation, report: Report) -> None:
             report.flag(rule, run)
     if run.program in _TERRAFORM.split() and "apply" in given.operands and run.stdin == "yes":
         report.flag("infrastructure-teardown", run)
-    # Requests that cannot be seen, such as a file's, could be any.
-    is_batch = run.program == "margent" and "batch" in given.operands[:2]
-    if is_batch and (UNKNOWN in run.stdin or _GUARD_REQUEST.search(run.stdin)):
-        report.flag("guard-off", run)
-    elif is_batch and re.search(r"\btrust\b", run.stdin):
-        report.flag("trust-repository", run)
 
 
 @functools.cache

@@ -55,7 +55,9 @@ _GROUP_OPTIONS = (
     "-f --file -p --project-name --profile --env-file --context -H -n --namespace --filter -C"
 )
 _ASSIGNMENT = re.compile(r"\w+=")
-_PYTHON = re.compile(r"python[\d.]*|php")
+_PYTHON = re.compile(r"(?:python[\d.]*|py)(?:\.exe)?|php")
+_MODULE_OPTION = re.compile(r"-[BEIOPSbqsu]*m(.*)")
+_PLAIN_OPTIONS = re.compile(r"-(?:[BEIOPSbqsu]+|[WX].+|[\d.]+)")
 _RUN_BY_PACKAGE_MANAGER = ("prisma", "rimraf", "cdk", "wrangler", "supabase", "vercel", "typeorm")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
@@ -77,14 +79,28 @@ def inner_of(run: Invocation) -> list[Inner]:
         if scripts:
             return [Inner(run, script) for script in scripts]
     if _PYTHON.fullmatch(program) and rest:
-        words = rest[1:] if rest[0] == "-m" else rest
-        return [Inner(run._replace(words=words))] if words and words[0][:1] != "-" else []
+        return _script_or_module(run)
     if program in ("pnpm", "yarn", "bun") and rest and rest[0] in _RUN_BY_PACKAGE_MANAGER:
         return [Inner(run._replace(words=rest))]
     while program not in _WRAPPERS and program in _GROUPS and rest:
         verb, *after = Arguments(rest, _GROUP_OPTIONS, in_front=True).operands or [""]
         program, rest = f"{program} {verb}", tuple(after)
     return _wrapped(program, rest, run) if program in _WRAPPERS else []
+
+
+def _script_or_module(run: Invocation) -> list[Inner]:
+    """What an interpreter runs, after any options of its own."""
+    rest = iter(run.words[1:])
+    for word in rest:
+        if word in ("-W", "-X", "-d"):
+            next(rest, "")
+        elif module := _MODULE_OPTION.fullmatch(word):
+            return [Inner(run._replace(words=(module[1] or next(rest, SOMETHING), *rest)))]
+        elif not word.startswith("-"):
+            return [Inner(run._replace(words=(word, *rest)))]
+        elif not _PLAIN_OPTIONS.fullmatch(word):
+            break
+    return []
 
 
 def _wrapped(name: str, rest: tuple[str, ...], run: Invocation) -> list[Inner]:
