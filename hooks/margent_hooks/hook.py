@@ -1,32 +1,35 @@
-"""Pass the host's payload to the daemon and print its answer, or say nothing in time.
+"""Pass the host's payload to the daemon and print its answer, or fall back in time.
 
 A hook runs before every edit, so this and all it imports use only what Python loads anyway.
 """
 
 import _signal
+import _thread
 import os
 import sys
 
 from margent_client.connection import Connection, asking
 from margent_protocol import wire
 
-# With the interpreter's start, these end the process within one second, and two on a cold start.
+# With the interpreter's start, these end the wait within one second, and two on a cold start.
 PATIENCE_SECONDS = 0.9
 COLD_START_EXTRA_SECONDS = 0.95
+# Then the guard may take this long without the daemon. Hosts end a hook after five seconds.
+FALLBACK_SECONDS = 2.5
+PARTING_SECONDS = 0.3
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 if sys.platform == "win32":
-    import _thread
     import time
 
     # No shell there reads `NAME=value program` as the others do, so a registration's follow it.
     os.environ.update(word.partition("=")[::2] for word in sys.argv if word.startswith("MARGENT_"))
 
     def alarm(seconds: float, ring: "Callable[..., None]") -> None:
-        """By a thread, as Windows has no such signal. Each is set when the last has rung."""
+        """By a thread, as Windows has no such signal. None can be cancelled."""
 
         def wait() -> None:
             time.sleep(seconds)
@@ -44,20 +47,23 @@ else:
 def main() -> None:
     connection = Connection()
     payload = b""
+    speaking = _thread.allocate_lock()  # the host gets the daemon's answer or the fallback's
 
     def give_up(*_: object) -> None:
-        try:
-            alarm(COLD_START_EXTRA_SECONDS, lambda *_: os._exit(0))
-            from margent_hooks import unanswered
+        alarm(FALLBACK_SECONDS + PARTING_SECONDS, lambda *_: os._exit(0))
+        if speaking.acquire(blocking=False):
+            try:
+                from margent_hooks import unanswered
 
-            unanswered.note(payload)
-        finally:
-            os._exit(0)
+                unanswered.answer(payload, FALLBACK_SECONDS)
+            finally:
+                os._exit(0)
 
     def wait_longer_if_cold(*_: object) -> None:
-        if not connection.is_cold():
+        if connection.is_cold():
+            alarm(COLD_START_EXTRA_SECONDS, give_up)
+        else:
             give_up()
-        alarm(COLD_START_EXTRA_SECONDS, give_up)
 
     alarm(PATIENCE_SECONDS, wait_longer_if_cold)
     payload = sys.stdin.buffer.read(wire.MAX_FRAME_BYTES)
@@ -65,6 +71,7 @@ def main() -> None:
         reply = connection.exchange(wire.pack_flat(wire.HOOK, *asking(), payload))
     except Exception:  # noqa: BLE001 - the process's boundary
         give_up()
+    speaking.acquire()
     if wire.tag_of(reply) == wire.PRINTED:
         sys.stdout.buffer.write(wire.unpack_flat(reply)[0][0])
         sys.stdout.buffer.flush()

@@ -13,7 +13,7 @@ STORE, BACKUP = "store", "backup"  # each goes on with a store's name
 TELLING_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
 
 _PHRASES = {
-    DAEMON: "its daemon does not answer, so no memory or guard is at work",
+    DAEMON: "its daemon does not answer, so no memory, hold or ban is at work",
     CAPTURE: "conversations are not being kept",
     HOOKS: "its hooks keep failing, so memories may be missed",
     STORE: "a damaged store is set aside until `margent restore` or `margent repair` replaces it",

@@ -1,4 +1,4 @@
-"""The record of tool calls that went ahead because the daemon did not answer in time.
+"""The record of tool calls that went ahead because neither the daemon nor the fallback answered.
 
 The hook writes it with no daemon to help and no time left, so a line is only a time.
 """

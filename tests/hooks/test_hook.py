@@ -8,6 +8,7 @@ import pytest
 
 from harness import PATIENCE_SECONDS, SILENCE, Output, eventually, posix_only
 from margent_client import programs
+from margent_client.hosts.entries import HOOK_SECONDS
 from margent_hooks import hook
 from margent_protocol import wire
 from margent_protocol.system import locks
@@ -25,7 +26,6 @@ JUNK = [
     {"hook_event_name": "UserPromptSubmit", "prompt": 7},
     EDIT | {"tool_input": None},
     EDIT | {"tool_input": {"file_path": ["a.py"]}},
-    EDIT | {"tool_input": {"file_path": "a\0.py"}},
     EDIT | {"cwd": "\0", "tool_input": {"file_path": "a.py"}},
 ]
 
@@ -73,6 +73,7 @@ def test_it_gives_up_on_a_start_that_never_ends(shop, machine):
 
 def test_its_patience_is_within_the_promise():
     assert hook.PATIENCE_SECONDS < 1 and hook.PATIENCE_SECONDS + hook.COLD_START_EXTRA_SECONDS < 2
+    assert 2 + hook.FALLBACK_SECONDS + hook.PARTING_SECONDS < HOOK_SECONDS
 
 
 @pytest.mark.parametrize("spoiled", [".margent", ".margent/registry.db"])

@@ -1,13 +1,16 @@
 """What an agent is told when it touches a file, and which edits are denied."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from margent_daemon.briefing import crowding, gates
+from margent_daemon.briefing import crowding, gates, verdicts
 from margent_daemon.briefing.entries import LABEL, entry_for
 from margent_daemon.briefing.event import Response
 from margent_daemon.briefing.ledger import Entry, Ledger
 from margent_daemon.call import Call
+from margent_daemon.checks.guard import judging
+from margent_daemon.log import describe
 from margent_daemon.memory import by_path
 from margent_daemon.memory.by_path import File, Match
 from margent_daemon.places.resolve import Ignored
@@ -19,6 +22,8 @@ _SMALLEST_HELD_SHARE = 140  # a hold that is left out denies the retry too
 _FOOTER_ROOM = 60
 _NAMES_CHARS = 120
 _QUOTED_CHARS = 80
+
+_log = logging.getLogger(__name__)
 
 
 class Touch(NamedTuple):
@@ -64,7 +69,12 @@ def check_edit(
 ) -> None:
     """`texts` gives the file before and after the edit, and is called only for a ban."""
     name = gist(touch.file.name, _NAMES_CHARS)
-    banned, added = broken_bans(touch, texts)
+    try:
+        banned, added = broken_bans(touch, texts)
+    except Exception as error:  # noqa: BLE001 - what was not judged is not let through
+        _log.error("a ban was not checked: %s", describe(error))
+        verdicts.stop([judging.unjudged("edit")], response)
+        banned, added = [], ""
     held = [m for m in touch.matches if m.holds and not ledger.was_read(m.revision)]
     if banned:
         quoted = gist(added, _QUOTED_CHARS)

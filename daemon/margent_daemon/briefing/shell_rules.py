@@ -14,6 +14,7 @@ from margent_daemon.briefing.ledger import Ledger
 from margent_daemon.call import Call
 from margent_daemon.checks.commands.analysis import Insertion
 from margent_daemon.checks.guard import command_line, judging
+from margent_daemon.checks.guard.known_site import KnownSite
 from margent_daemon.memory import by_command
 from margent_daemon.text.layout import gist
 from margent_protocol.system.paths import from_shell
@@ -26,7 +27,7 @@ _QUOTED_CHARS = 80
 def give(call: Call, event: Event, ledger: Ledger, response: Response) -> None:
     if not event.command:
         return
-    analysis = judging.analysis_of(call, event.command)
+    analysis = judging.analysis_of(KnownSite(call), event.command)
     named = by_command.matching(call, command_line.simple_commands(analysis))
     changed = file_rules.touching(call, _files([*analysis.written, *analysis.deleted]))
     read = file_rules.touching(call, _files(analysis.read))

@@ -88,7 +88,7 @@ class GuardRules(Operation[Rules]):
 
 class Switch(Struct):
     on: bool
-    unguarded: int  # recent calls that went ahead because the daemon did not answer in time
+    unguarded: int  # recent calls that went ahead because nothing answered in time
     problems: list[str]
 
 

@@ -3,7 +3,11 @@
 import pytest
 
 from harness import SILENCE
-from margent_daemon.checks.guard import judging
+from margent_daemon.briefing import file_rules
+from margent_daemon.checks.commands import own_verbs
+from margent_daemon.checks.guard import judging, sensitivity
+from margent_daemon.checks.guard.known_site import KnownSite
+from margent_daemon.settings import FIELDS
 from margent_protocol.catalogue import OPERATIONS
 from margent_protocol.declaration import Effect, Mcp
 
@@ -166,15 +170,50 @@ def test_a_command_on_which_the_guard_fails_is_asked_about(lab, monkeypatch):
     assert lab.bash("ls").decision == "ask"
 
 
+def test_an_edit_on_which_the_guard_fails_is_asked_about(lab, monkeypatch):
+    assert lab.edit("a\0.py").decision == "ask"
+    monkeypatch.setattr(sensitivity, "rule_for", lambda *_: 1 / 0)
+    assert "This edit could not be judged" in lab.edit("a.py").reason
+
+
+def test_an_edit_whose_ban_cannot_be_checked_is_asked_about(lab, monkeypatch):
+    lab.rule("money", "Use integer cents", "--path", "*.py", "--forbid", "float")
+    monkeypatch.setattr(file_rules, "first_added", lambda *_: 1 / 0)
+    assert lab.edit("a.py").decision == "ask"
+
+
+def test_the_rules_hold_when_a_store_fails(lab, monkeypatch):
+    monkeypatch.setattr(KnownSite, "dependents", lambda *_: 1 / 0)
+    assert lab.edit("a.py") == SILENCE
+    assert "(secrets)" in lab.edit(".env").reason
+
+
+def test_every_verb_that_destroys_is_asked_about_but_not_its_plan(lab):
+    for op in OPERATIONS.values():
+        verb, example = op.declared.verb, op.declared.example.replace(" --yes", "")
+        if op.declared.effect is Effect.DESTROYS and verb != "uninstall":
+            assert lab.bash(f"{example} --yes").decision == "ask", verb
+            assert lab.bash(example) == SILENCE, verb
+        elif op.declared.effect is Effect.READS:
+            assert lab.bash(example) == SILENCE, verb
+
+
+def test_the_verbs_and_settings_that_it_names_exist():
+    assert own_verbs.VERBS.keys() <= {op.declared.verb for op in OPERATIONS.values()}
+    assert own_verbs.SETTINGS.keys() <= FIELDS.keys()
+
+
+def test_editing_a_rule_is_asked_about_but_not_editing_a_fact(lab):
+    rule, fact = lab.rule("money", "Use integer cents"), lab.add("port", "8080")
+    assert lab.bash(f"margent edit {rule} --value floats").decision == "ask"
+    assert lab.bash(f"margent edit {fact} --value 9090") == SILENCE
+    assert lab.bash(f"margent mute {fact}; margent mute {rule}").decision == "ask"
+
+
 @pytest.mark.parametrize("odd", ["a\0b", "\ud800", "x" * 5_000, "[", "a/" * 3_000])
 def test_an_odd_file_name_does_not_hide_the_rest_of_a_line(lab, odd):
     assert lab.bash(f"echo > '{odd}'; git reset --hard").decision == "ask"
 
 
-def test_a_cold_hook_is_guarded_and_a_missed_call_is_recorded(shop, machine):
+def test_a_cold_hook_is_guarded(shop):
     assert shop.bash("git reset --hard").decision == "ask"
-    (daemon,) = machine.daemons()
-    daemon.suspend()
-    assert shop.bash("git reset --hard") == SILENCE
-    daemon.resume()
-    assert "1 call went ahead unchecked" in shop.text("guard", "status")

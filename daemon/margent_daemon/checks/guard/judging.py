@@ -5,15 +5,13 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator
 
-from margent_daemon.call import Call
-from margent_daemon.chat.histories import claude_folder
 from margent_daemon.checks import commands
 from margent_daemon.checks.commands import Analysis, Place
 from margent_daemon.checks.guard import command_line, policy, sensitivity
 from margent_daemon.checks.guard.policy import RULES, Choice
 from margent_daemon.checks.guard.sensitivity import MANY_DEPENDENTS, Change, Surroundings
-from margent_daemon.code import checkouts
-from margent_daemon.places.registry import Checkout, is_within
+from margent_daemon.checks.guard.site import Site, Tree
+from margent_daemon.places.registry import is_within
 from margent_daemon.places.resolve import Ignored, holds_unrelated_folders
 from margent_daemon.text import globs
 from margent_daemon.text.layout import counted, gist
@@ -26,44 +24,47 @@ _MOST_LOOKUPS = 50  # of one line's files in the registry and the code graph, wh
 _BY_USER = "Ask the user how to go on."
 
 
-def analysis_of(call: Call, line: str) -> Analysis:
-    return command_line.analysed(line, _place(call))
+def analysis_of(site: Site, line: str) -> Analysis:
+    return command_line.analysed(line, _place(site))
 
 
-def _place(call: Call) -> Place:
-    root = _roots(call)[-1]
-    is_project = call.checkout.common or not holds_unrelated_folders(root, call.home)
+def _place(site: Site) -> Place:
+    root = _roots(site)[-1]
+    is_project = site.tree.is_repository or not holds_unrelated_folders(root, site.home)
     cwd, home, root, *temp = map(
-        paths.for_shell, (call.path("."), call.home, root, *_temporary_folders())
+        paths.for_shell, (site.path("."), site.home, root, *_temporary_folders())
     )
     return Place(cwd, home, root if is_project else None, tuple(temp))
 
 
-def unjudged() -> Objection:
-    """For a command on which the guard itself failed."""
-    rule = RULES["unparsed"]
-    return Objection("unparsed", rule.outcome, f"This {rule.reason}.", f"Safer: {rule.safer}.")
+def unjudged(noun: str) -> Objection:
+    """The objection to a command or an edit on which the guard itself failed."""
+    reason = f"This {noun} could not be judged, so it needs a review."
+    return Objection("unparsed", "ask", reason, "`margent logs` shows the error.")
 
 
 class Judge:
-    """Use it before the ledger, since it may register a project."""
+    """Finds the objections to writes and commands at one site."""
 
-    def __init__(self, call: Call) -> None:
-        self._call = call
+    def __init__(self, site: Site) -> None:
+        self._site = site
         self._lookups = 0
-        host = claude_folder(call)
-        data = os.path.realpath(call.core.data)
-        self._around = Surroundings(call.home, _roots(call), _temporary_folders(), data, host)
-        self.policy = policy.in_force(call, self._around.roots)
+        self._many = site.settings.load().settings.many_dependents
+        host = site.path(site.variables.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+        data = os.path.realpath(site.settings.path.parent)
+        self._around = Surroundings(site.home, _roots(site), _temporary_folders(), data, host)
+        self.policy = policy.in_force(site.settings, self._around.roots)
 
     def of_write(self, typed: str) -> list[Objection]:
-        self._call.path(typed)  # refuses what is no path
-        whole = self._call.home + typed[1:] if typed.startswith("~/") else paths.from_shell(typed)
-        return _ranked(self._of_file(os.path.join(self._call.path("."), whole), "written"))
+        self._site.path(typed)  # refuses what is no path
+        whole = self._site.home + typed[1:] if typed.startswith("~/") else paths.from_shell(typed)
+        return _ranked(self._of_file(os.path.join(self._site.path("."), whole), "written"))
 
     def of_command(self, line: str) -> list[Objection]:
-        analysis, found = analysis_of(self._call, line), []
+        analysis, found = analysis_of(self._site, line), []
         for finding in analysis.findings:
+            if finding.memory and self._site.is_plain_memory(finding.memory):
+                continue
             choice = self.policy.for_rule(finding.rule, finding.outcome)
             reason = f"`{_quoted(finding.command)}` {finding.reason}."
             found.append(_objection(finding.rule, choice, reason, f"Safer: {finding.safer}."))
@@ -80,7 +81,7 @@ class Judge:
         moved = command_line.moved(analysis)
         for path in analysis.deleted:
             yield from self._of_file(path, "moved" if path in moved else "deleted")
-        for path in command_line.written_in_unknown_folders(line, _place(self._call)):
+        for path in command_line.written_in_unknown_folders(line, _place(self._site)):
             found = self._of_real_file(path, None, "written")
             yield from (each for each in found if each.rule != "outside-project")
 
@@ -89,29 +90,27 @@ class Judge:
         if paths.IS_WINDOWS and is_within(path, "/dev"):
             return  # Git Bash's own
         folder, name = os.path.split(os.path.normpath(paths.from_shell(path)))
-        own = os.path.join(self._call.path(folder), name)
-        for real in dict.fromkeys([own, self._call.path(path) if change == "written" else own]):
+        own = os.path.join(self._site.path(folder), name)
+        for real in dict.fromkeys([own, self._site.path(path) if change == "written" else own]):
             if is_within(own, "/dev") and real != own:
                 continue
             try:
-                checkout = self._checkout_of(real)
+                tree = self._tree_of(real)
             except Ignored:  # no notes about it, but a session elsewhere keeps its seat belt
                 found = self._of_real_file(real, None, change)
                 yield from (each for each in found if each.outcome != "warn")
             else:
-                yield from self._of_real_file(real, checkout, change)
+                yield from self._of_real_file(real, tree, change)
 
-    def _of_real_file(
-        self, path: str, checkout: Checkout | None, change: Change
-    ) -> Iterator[Objection]:
-        around, chosen, path = self._around, self.policy, paths.slashed(path)
-        if checkout and checkout.root not in around.roots:
-            theirs = policy.in_force(self._call, [checkout.root]).repositories
+    def _of_real_file(self, real: str, tree: Tree | None, change: Change) -> Iterator[Objection]:
+        around, chosen, path = self._around, self.policy, paths.slashed(real)
+        if tree and tree.root not in around.roots:
+            theirs = policy.in_force(self._site.settings, [tree.root]).repositories
             chosen = chosen._replace(repositories=[*chosen.repositories, *theirs])
-            if checkout.project.id == self._call.checkout.project.id:  # another worktree
-                around = around._replace(roots=(checkout.root, *around.roots))
-        name = (checkout or self._call.checkout).relative(path)
-        typed = self._call.checkout.relative(path) or path
+            if tree.project == self._site.tree.project:  # another worktree
+                around = around._replace(roots=(tree.root, *around.roots))
+        name = (tree or self._site.tree).relative(path)
+        typed = self._site.tree.relative(path) or path
         matches = functools.partial(self._matches, path, name, change != "written")
 
         # A shell's glob stands for the shortest name that it matches, too.
@@ -127,28 +126,23 @@ class Judge:
             reason = f"{_quoted(typed)} matches the guarded path `{_quoted(choice.glob)}`."
             yield _objection("guard_paths", choice, reason, _BY_USER, typed)
 
-        many = self._call.settings.many_dependents
-        if many and checkout and name and (count := self._dependents(checkout, name)) >= many:
+        if self._many and tree and name and (count := self._site.dependents(real)) >= self._many:
             wide = chosen.for_file(MANY_DEPENDENTS, matches)
             reason = f"{_quoted(typed)} is imported by {counted(count, 'file')}."
             verb = f"margent impact {shlex.quote(_quoted(typed))}"
             safer = f"`{verb}` lists its dependents and the tests to run."
             yield _objection(MANY_DEPENDENTS, wide, reason, safer, typed)
 
-    def _checkout_of(self, path: str) -> Checkout | None:
+    def _tree_of(self, path: str) -> Tree | None:
         self._lookups += 1
         if self._lookups > _MOST_LOOKUPS or is_within(path, "/dev"):
             return None
-        return self._call.checkout_of_file(path)
-
-    def _dependents(self, checkout: Checkout, name: str) -> int:
-        view = checkouts.as_stored(self._call, checkout)  # which waits for no scan
-        return len(set(view.importers(name)) - {name}) if view else 0
+        return self._site.tree_of(path)
 
     def _matches(self, path: str, name: str | None, is_deleted: bool, glob: str) -> bool:
         """Globs start at the project's root, the home folder or the file system's root."""
         if (glob := paths.slashed_glob(glob)).startswith("~/"):
-            glob = globs.literal(paths.slashed(self._call.home).strip("/")) + glob[1:]
+            glob = globs.literal(paths.slashed(self._site.home).strip("/")) + glob[1:]
         names = [name] if name else []
         names += (
             [path.lstrip("/")]
@@ -163,12 +157,12 @@ class Judge:
         )
 
 
-def _roots(call: Call) -> tuple[str, ...]:
+def _roots(site: Site) -> tuple[str, ...]:
     """The checkout's, and the session's own folder if the agent has gone down from it."""
-    root, launched = call.checkout.root, call.caller.variables.get("CLAUDE_PROJECT_DIR")
-    above = call.path(launched) if launched else root
+    root, launched = site.tree.root, site.variables.get("CLAUDE_PROJECT_DIR")
+    above = site.path(launched) if launched else root
     is_wider = above != root and is_within(root, above)
-    return (root, above) if is_wider and not holds_unrelated_folders(above, call.home) else (root,)
+    return (root, above) if is_wider and not holds_unrelated_folders(above, site.home) else (root,)
 
 
 @functools.cache

@@ -8,9 +8,9 @@ from typing import NamedTuple, get_args
 
 import msgspec
 
-from margent_daemon.call import Call
 from margent_daemon.checks import commands
 from margent_daemon.checks.guard import sensitivity
+from margent_daemon.settings import SettingsFile
 from margent_daemon.text import globs
 from margent_daemon.text.decoding import text_of
 from margent_daemon.text.layout import gist
@@ -82,9 +82,9 @@ class Policy(NamedTuple):
         ]
 
 
-def in_force(call: Call, roots: Sequence[str]) -> Policy:
-    settings, problems = call.core.settings.load()
-    file = str(call.core.settings.path)
+def in_force(config: SettingsFile, roots: Sequence[str]) -> Policy:
+    settings, problems = config.load()
+    file = str(config.path)
     paths, unusable = _usable(file, settings.guard_paths)
     user = Layer(file, settings.guard_rules, paths, settings.guard_commands, problems + unusable)
     return Policy(user, [_of_repository(os.path.join(root, REPOSITORY_FILE)) for root in roots])

@@ -2,6 +2,7 @@
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.checks.guard import judging, policy
+from margent_daemon.checks.guard.known_site import KnownSite
 from margent_daemon.clock import DAY
 from margent_daemon.text.layout import columns, counted
 from margent_protocol import unguarded
@@ -16,7 +17,7 @@ _OFF = "The guard is off until `margent guard on`."
 def check(op: ops.GuardCheck, call: Call) -> Reply[ops.Verdict]:
     if bool(op.command) == bool(op.path):
         raise InputError("give either a command in quotes or --path FILE")
-    judge = judging.Judge(call)
+    judge = judging.Judge(KnownSite(call))
     found = judge.of_command(op.command) if op.command else judge.of_write(op.path or "")
     lines = [line for each in found for line in _explained(each)] or [_SILENT]
     outcome = found[0].outcome if found else "silent"
@@ -26,7 +27,7 @@ def check(op: ops.GuardCheck, call: Call) -> Reply[ops.Verdict]:
 
 
 def rules(_: ops.GuardRules, call: Call) -> Reply[ops.Rules]:
-    chosen = judging.Judge(call).policy
+    chosen = judging.Judge(KnownSite(call)).policy
     found = [ops.Rule(n, chosen.for_rule(n).outcome, r.outcome) for n, r in policy.RULES.items()]
     rows = [(rule.name, rule.outcome, policy.RULES[rule.name].reason) for rule in found]
     return Reply(ops.Rules(found), "\n".join([columns(rows), *chosen.problems]))
@@ -34,11 +35,11 @@ def rules(_: ops.GuardRules, call: Call) -> Reply[ops.Rules]:
 
 def switch(op: ops.GuardOn | ops.GuardOff, call: Call) -> Reply[ops.Switch]:
     call.core.settings.put("guard", isinstance(op, ops.GuardOn))
-    return _state(call, policy.in_force(call, []))
+    return _state(call, policy.in_force(call.core.settings, []))
 
 
 def status(_: ops.GuardStatus, call: Call) -> Reply[ops.Switch]:
-    return _state(call, judging.Judge(call).policy)
+    return _state(call, judging.Judge(KnownSite(call)).policy)
 
 
 def _state(call: Call, chosen: policy.Policy) -> Reply[ops.Switch]:
@@ -48,7 +49,7 @@ def _state(call: Call, chosen: policy.Policy) -> Reply[ops.Switch]:
     if missed:
         lines.append(
             f"In the last {_RECENT_DAYS} days, {counted(missed, 'call')} went ahead unchecked "
-            "because the daemon did not answer in time."
+            "because neither the daemon nor the hook's fallback answered in time."
         )
     return Reply(state, "\n".join(lines))
 
