@@ -19,6 +19,7 @@ from margent_daemon.memory import index, notes
 from margent_daemon.memory.view import Stored
 from margent_daemon.store.records import Record
 from margent_daemon.text.layout import cost, counted, gist
+from margent_daemon.text.redaction import redact
 
 _HEADER = f"{LABEL} for this session:"
 _SMALLEST_SHARE = 200  # characters for one entry, however many compete
@@ -62,10 +63,11 @@ def _standing(call: Call) -> list[Stored]:
         return body.weight, not body.imported, record.project == here, record.updated, record.n
 
     def is_wanted(each: Stored) -> bool:
-        """A rule file speaks for its own project only."""
-        return not each.record.body.imported or (
-            each.record.project == here and not host.loads(each)
-        )
+        """A rule file and a lesson speak for their own project only."""
+        record = each.record
+        if record.body.imported:
+            return record.project == here and not host.loads(each)
+        return record.body.kind != "lesson" or record.project in (here, None)
 
     return sorted(filter(is_wanted, found), key=strength, reverse=True)
 
@@ -91,7 +93,9 @@ def _todos(call: Call) -> _Group:
 def _todo_entry(call: Call, todo: Record[notes.NoteBody], room: int) -> Entry:
     elsewhere = todo.project != call.checkout.project.id and call.project_name(todo.project)
     place = f", in {gist(elsewhere, _TODO_CHARS)}" if elsewhere else ""
-    line = f"- [open todo] {gist(todo.body.text, min(room, _TODO_CHARS))} ({todo.id}{place})"
+    line = (
+        f"- [open todo] {gist(redact(todo.body.text), min(room, _TODO_CHARS))} ({todo.id}{place})"
+    )
     return Entry(todo.revision, line, "open todo", call.instance, todo.id)
 
 

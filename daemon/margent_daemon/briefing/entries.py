@@ -5,7 +5,7 @@ Injected text carries the host's authority, so it is labelled, sourced and kept 
 
 from margent_daemon.briefing.ledger import Entry
 from margent_daemon.call import Call
-from margent_daemon.memory import freshness, view
+from margent_daemon.memory import freshness, secrecy, view
 from margent_daemon.memory.view import Stored
 from margent_daemon.text.layout import gist, one_line
 
@@ -22,13 +22,10 @@ _POINTER_FILE_CHARS = 160
 
 def entry_for(call: Call, found: Stored, reason: str, room: int) -> Entry:
     """Whole if it fits in `room` characters; otherwise its gist, and where to read the rest."""
-    record, body = found.record, found.record.body
+    record, body = found.record, secrecy.masked(found.record.body)
     kind = f"{body.kind}, {body.polarity}" if body.polarity else body.kind
     head = f"- [{kind}] " + ("" if body.is_untitled else f"{gist(body.term, _TERM_CHARS)}: ")
-    author = "agent" if body.origin == "agent" else "user"
-    source = gist(freshness.source_now(call, body) or f"from the {author}", _SOURCE_CHARS)
-    if body.shared:  # whatever source it claims, it is the repository's word
-        source = f"{source}; " * bool(body.source) + f"shared in {gist(body.shared, _SOURCE_CHARS)}"
+    source = _provenance(call, found)
     if why_stale := freshness.staleness(call, found):
         source += f"; {view.stale_mark(gist(why_stale, _STALE_CHARS))}"
     line = f"{head}{one_line(body.value[: 8 * room])} ({source})"
@@ -42,6 +39,21 @@ def entry_for(call: Call, found: Stored, reason: str, room: int) -> Entry:
             text, length = body.imported.summary or text, min(length, _LONGEST_FILE_GIST)
         line = min(line, head + gist(text, length) + tail, key=len)
     return Entry(record.revision, line, reason, found.instance, record.id)
+
+
+def _provenance(call: Call, found: Stored) -> str:
+    """Its source, and whose word it is. No source that it claims can pass it off as the user's."""
+    record, body = found.record, found.record.body
+    parts = [gist(freshness.source_now(call, body) or "", _SOURCE_CHARS)]
+    if body.shared:
+        parts.append(f"shared in {gist(body.shared, _SOURCE_CHARS)}")
+    elif body.origin == "agent":
+        parts.append("from the agent")
+    elif not body.source:
+        parts.append("from the user")
+    if not body.occasions and record.project not in (None, call.checkout.project.id):
+        parts.append(f"in {gist(call.project_name(record.project) or '', _SOURCE_CHARS)}")
+    return "; ".join(filter(None, parts))
 
 
 def _imported_file(call: Call, found: Stored) -> str | None:

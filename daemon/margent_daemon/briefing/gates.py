@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.clock import HOUR, for_reading, timestamp
+from margent_daemon.memory import authority
 from margent_daemon.settings import LONGEST_PAUSE_HOURS
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import REGISTRY
@@ -30,6 +31,8 @@ class _Pause(NamedTuple):
 def off(op: ops.GatesOff, call: Call) -> Reply[ops.Gates]:
     if not (reason := call.redacted(one_line(op.reason))):
         raise InputError("give a reason for the pause")
+    words = ["gates", "off", reason, *(["--all"] if op.all else [])]
+    authority.refuse_agent(call, "pause the user's rules, holds and bans", *words)
     until = timestamp(call.core.clock() + call.settings.pause_hours * HOUR)
     pause = _Pause(_EVERYWHERE if op.all else call.instance, call.instance, reason, until)
     end_expired(call)

@@ -1,19 +1,26 @@
 """`review`: the memories that need a person's eye, each with the command that mends it."""
 
+import dataclasses
 import itertools
 import shlex
 from collections.abc import Iterator
 
+from msgspec import convert
+from msgspec.structs import replace
+
 from margent_daemon.call import Call, Reply
 from margent_daemon.clock import DAY, timestamp
 from margent_daemon.lookup import Found
-from margent_daemon.memory import freshness, overlaps, usage, verifying, view
+from margent_daemon.memory import freshness, index, overlaps, secrecy, usage, verifying, view
+from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.index import MEMORIES
+from margent_daemon.store.lineage import Version
 from margent_daemon.sync import conflicts
 from margent_daemon.text.layout import counted
 from margent_protocol.operations import reviewing as ops
 
 _TITLES = {
+    "secret": "Holds a secret, which is kept from agents",
     "conflict": "Changed on two machines",
     "stale": "Stale",
     "contradiction": "Contradictory",
@@ -25,6 +32,7 @@ _TITLES = {
 def review(op: ops.Review, call: Call) -> Reply[ops.Reviewed]:
     project, allowance = call.narrowed_to(op.project), overlaps.Allowance(op.seconds)
     searches = (
+        _with_secrets(call, project),
         _in_conflict(call, project),
         _stale(call, project),
         _overlapping(call, project, allowance),
@@ -47,12 +55,37 @@ def review(op: ops.Review, call: Call) -> Reply[ops.Reviewed]:
     return Reply(ops.Reviewed(concerns, has_more, left), text, status=int(any(found)))
 
 
+def _with_secrets(call: Call, project: str | None) -> Iterator[ops.Concern]:
+    """Nobody needs the value in order to mend one, so it is masked for the user too."""
+    for instance, db in call.memory_sources():
+        for record in index.with_secrets(db):
+            if project and record.project not in (None, project):
+                continue
+            masked = dataclasses.replace(record, body=secrecy.masked(record.body))
+            mends = [
+                _mend(call, "to read it, in your own terminal", "show", record.id),
+                _mend(call, "to say where it is kept instead", "edit", record.id, value="PLACE"),
+                _mend(call, "to drop it", "forget", record.id),
+                _mend(call, "to erase it, once dropped", "purge", record.id),
+            ]
+            if file := record.body.shared:
+                mends[1:] = [ops.Mend("to drop it", f"git rm {shlex.quote(file)}", "", {}, [])]
+            yield ops.Concern("secret", [view.shown(call, Found(instance, masked))], mends)
+
+
+def _masked(version: Version) -> Version:
+    body = secrecy.masked(convert(version.body, MemoryBody))
+    return replace(version, body=version.body | {"term": body.term, "value": body.value})
+
+
 def _in_conflict(call: Call, project: str | None) -> Iterator[ops.Concern]:
     for instance, db in call.sources():
         for conflict in conflicts.in_store(call, instance, db):
             if project not in (None, conflict.record.project):
                 continue
             records = conflict.as_records() if conflict.kind is MEMORIES else []
+            if records and secrecy.is_kept_from(call):
+                conflict = conflict._replace(sides=[*map(_masked, conflict.sides)])
             memories = [view.shown(call, Found(instance, record)) for record in records]
             mends = [
                 _mend(call, f"to keep ({n})", "settle", conflict.record.id, keep=side.id)

@@ -6,10 +6,10 @@ from msgspec.structs import asdict, replace
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.lookup import Found
-from margent_daemon.memory import anchoring, fields, finding, gaps, overlaps, view
+from margent_daemon.memory import anchoring, fields, finding, gaps, overlaps, scope, secrecy, view
 from margent_daemon.memory.authoring import revised
 from margent_daemon.memory.body import MemoryBody
-from margent_daemon.memory.index import MEMORIES, with_term
+from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import GLOBAL
 from margent_daemon.store.records import Record
@@ -18,7 +18,6 @@ from margent_protocol.errors import InputError
 from margent_protocol.operations import memory as ops
 
 _QUOTED_CHARS = 200
-_PERSONAL_KINDS = ("lesson", "preference")  # they go with the person, from project to project
 
 
 class _Change(NamedTuple):
@@ -32,6 +31,7 @@ def add(op: ops.Add, call: Call) -> Reply[ops.Added]:
     del typed["is_global"], typed["source"]
     given = fields.cleaned(call, typed)
     new = fields.coherent(MemoryBody(**given, origin=call.caller.author))
+    secrecy.refuse(new, op.value)
     is_global = call.instance == GLOBAL or _is_global(call, op.is_global, new)
     instance, project = (GLOBAL, None) if is_global else (call.instance, call.claim().id)
     if not is_global:
@@ -47,7 +47,7 @@ def add(op: ops.Add, call: Call) -> Reply[ops.Added]:
     memory = view.shown(call, found)
     alike, warnings = overlaps.reported(call, db, found)
     closed = gaps.close_answered(call, found)
-    superseded = old.body.value if old and change == "superseded" else None
+    superseded = secrecy.readable(call, old.body).value if old and change == "superseded" else None
     is_reinforced, change = change == "reinforced", "unchanged" if record is old else change
     outcome = _outcome(change, memory, superseded)
     stale = f"{view.stale_mark(memory.stale_reason)}." if memory.stale_reason else ""
@@ -78,15 +78,16 @@ def _add_sentence(op: ops.Lesson | ops.Prefer, call: Call, **more: Any) -> Reply
 def _refuse_shared_term(call: Call, new: MemoryBody) -> None:
     """A private version would stand beside the team's, and contradict it."""
     db = (name := call.shared_store(call.checkout)) and call.read(name)
-    if db and (twin := with_term(db, call.checkout.project.id, new.kind, new.term)):
-        raise finding.in_a_file(twin.id, twin.body)
+    if db and (twins := scope.twins(db, call.checkout.project.id, new)):
+        raise finding.in_a_file(twins[0].id, twins[0].body)
 
 
 def _is_global(call: Call, asked: bool | None, new: MemoryBody) -> bool:
-    if asked is not None or new.kind not in _PERSONAL_KINDS or new.globs:
+    """Only a preference goes with the person unasked, unless the project has its own."""
+    if asked is not None or new.kind != "preference" or new.globs:
         return bool(asked)
     db = call.read(call.instance)
-    return not (db and with_term(db, call.checkout.project.id, new.kind, new.term))
+    return not (db and scope.twins(db, call.checkout.project.id, new))
 
 
 def _change(
@@ -94,15 +95,17 @@ def _change(
 ) -> _Change:
     if new.kind == "preference" and (old := overlaps.said_before(call, db, project, new)):
         return _Change("reinforced", old, _reinforced(old.body, given))
-    if (old := with_term(db, project, new.kind, new.term)) is None:
+    if (old := scope.replaced_by(db, project, new)) is None:
         return _Change("added", None, new)
     if old.body.value == new.value:
-        return _Change("edited", old, replace(old.body, **given))
+        is_adopted = new.kind == "rule" and not call.caller.is_agent  # the user has written it too
+        origin = new.origin if is_adopted else old.body.origin
+        return _Change("edited", old, replace(old.body, **given, origin=origin))
     # These vouched for the old value.
     kept = replace(old.body, source=None, source_project=None, anchor=None, beside=())
     if new.kind == "preference":
         kept = replace(kept, weight=1.0)
-    return _Change("superseded", old, replace(kept, **given, origin=new.origin))
+    return _Change("superseded", old, replace(kept, **given))
 
 
 def _reinforced(old: MemoryBody, given: dict[str, Any]) -> MemoryBody:

@@ -72,6 +72,7 @@ AREA = Area(
             "memory_stems",
             "memory_paths",
             "memory_commands",
+            "memory_secrets",
             "memories_distinct",
             "memory_vectors",
             "memory_vectors_model",
@@ -80,6 +81,7 @@ AREA = Area(
     migrations=[
         Migration(2, index.SCHEMA + gaps.SCHEMA + overlaps.SCHEMA),
         Migration(10, index.COMMANDS_SCHEMA),
+        Migration(14, index.SECRETS_SCHEMA, index.mask_secrets),
     ],
     registry_migrations=[Migration(3, usage.SCHEMA)],
     records=[index.MEMORIES, notes.TODOS, notes.FINDINGS],

@@ -7,10 +7,19 @@ from msgspec.structs import asdict, replace
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.lookup import Found
-from margent_daemon.memory import anchoring, fields, finding, gaps, overlaps, view
+from margent_daemon.memory import (
+    anchoring,
+    authority,
+    fields,
+    finding,
+    gaps,
+    overlaps,
+    scope,
+    secrecy,
+    view,
+)
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.freshness import Unreadable
-from margent_daemon.memory.index import MEMORIES, with_term
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import Record, State
 from margent_protocol.errors import InputError
@@ -25,10 +34,11 @@ def edit(op: ops.Edit, call: Call) -> Reply[ops.Memory]:
     if not given and op.source is None:
         raise InputError("say what to change, such as --value")
     db, old = live(call, op.id)
-    body = fields.coherent(
-        replace(old.record.body, **_implied(call, old.record.body, given) | given)
-    )
-    refuse_twin(db, old.record, body)
+    body = fields.coherent(replace(old.record.body, **_implied(old.record.body, given) | given))
+    if body.value != old.record.body.value:
+        secrecy.refuse(body, op.value)
+    if given.keys() & {"term", "kind", "paths", "commands"} or body.term != old.record.body.term:
+        refuse_twin(db, old.record, body)
     remark = ""
     if op.source is not None:
         body, remark = anchoring.sourced(call, body, op.source)
@@ -76,14 +86,18 @@ def revised(
     """The same record when nothing differs, so that sessions are not shown it again."""
     if body == record.body:
         return record
-    return MEMORIES.revise(db, record, change, call.stamp(), body)
+    old = record.body
+    gains_limit = (body.hold and not old.hold) or body.forbid not in (None, old.forbid)
+    if gains_limit or (body.kind, body.value) != (old.kind, old.value):
+        body = replace(body, origin=call.caller.author)
+    return authority.revise(call, db, record, change, body)
 
 
-def _implied(call: Call, old: MemoryBody, given: dict[str, Any]) -> dict[str, Any]:
+def _implied(old: MemoryBody, given: dict[str, Any]) -> dict[str, Any]:
     """What else an edit changes."""
     implied: dict[str, Any] = {}
     if given.get("value", old.value) != old.value:
-        implied |= {"origin": call.caller.author, "beside": ()}
+        implied["beside"] = ()
         if old.is_untitled:
             implied["term"] = given["value"][:_LONGEST_TERM]
     if given.get("kind", "lesson") != "lesson":
@@ -97,11 +111,11 @@ def _put_in_state(call: Call, typed: str, state: State, change: str) -> ops.Memo
     if record.state != state:
         if state == State.LIVE:
             refuse_twin(db, record, record.body)
-        record = MEMORIES.revise(db, record, change, call.stamp(), state=state)
+        record = authority.revise(call, db, record, change, state=state)
     return view.shown(call, Found(found.instance, record))
 
 
 def refuse_twin(db: Db, record: Record[MemoryBody], body: MemoryBody) -> None:
-    twin = with_term(db, record.project, body.kind, body.term)
-    if twin and twin.id != record.id:
-        raise InputError(f"the {body.kind} {twin.id} has that term; forget or rename it first")
+    for twin in scope.twins(db, record.project, body):
+        if twin.id != record.id:
+            raise InputError(f"the {body.kind} {twin.id} has that term; forget or rename it first")

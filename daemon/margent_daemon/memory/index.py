@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from margent_daemon.meaning.table import VectorTable
+from margent_daemon.memory import secrecy
 from margent_daemon.memory.body import MemoryBody, split_source
 from margent_daemon.search.reading import spelt_out
 from margent_daemon.store.database import Db
@@ -16,7 +17,8 @@ _MEANING_CHARS = 1_000
 
 
 def _texts(db: Db, numbers: Sequence[int]) -> dict[int, str]:
-    return {record.n: meaning_of(record.body) for record in MEMORIES.numbered(db, numbers)}
+    records = MEMORIES.numbered(db, numbers)
+    return {record.n: meaning_of(secrecy.masked(record.body)) for record in records}
 
 
 def meaning_of(body: MemoryBody) -> str:
@@ -81,16 +83,24 @@ CREATE TABLE memory_commands (
 ) WITHOUT ROWID;
 """
 
+# Those that hold a secret, for `review`.
+SECRETS_SCHEMA = "CREATE TABLE memory_secrets (n INTEGER PRIMARY KEY);"
+
 EVERY_MEMORY = ""  # a stem that every memory has, so that its count is the total
 
 
 def _index(db: Db, record: Record[MemoryBody]) -> None:
-    body = record.body
-    texts = (body.term, " ".join(body.cues), f"{body.value} {body.category or ''}")
+    body = secrecy.masked(record.body)
+    if body != record.body:
+        db.execute("INSERT INTO memory_secrets VALUES (?)", (record.n,))
+    is_withheld = body.value == secrecy.WITHHELD
+    is_silent = body.muted or is_withheld
+    value = "" if is_withheld else body.value
+    texts = (body.term, " ".join(body.cues), f"{value} {body.category or ''}")
     columns = [" ".join(stems_of(text)) for text in texts]
-    keys = (key_of(body.term), body.category and key_of(body.category))
+    keys = (key_of(record.body.term), body.category and key_of(body.category))
     names = [[sorted(t.forms) for t in telling_terms(name)] for name in (body.term, *body.cues)]
-    traits = (body.muted, body.is_standing and not body.muted, record.updated, json.dumps(names))
+    traits = (is_silent, body.is_standing and not is_silent, record.updated, json.dumps(names))
     db.execute(
         "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (record.n, record.project, body.kind, *keys, *traits, *columns),
@@ -104,7 +114,7 @@ def _index(db: Db, record: Record[MemoryBody]) -> None:
         "INSERT INTO memory_stems VALUES (?, 1) ON CONFLICT DO UPDATE SET memories = memories + 1",
         _distinct(columns),
     )
-    if not body.muted:
+    if not is_silent or (not body.muted and (body.hold or body.forbid)):
         _index_paths(db, record)
         _index_commands(db, record)
 
@@ -141,6 +151,7 @@ def _unindex(db: Db, record: Record[MemoryBody]) -> None:
     db.execute("DELETE FROM memories WHERE n = ?", key)
     db.execute("DELETE FROM memory_paths WHERE n = ?", key)
     db.execute("DELETE FROM memory_commands WHERE n = ?", key)
+    db.execute("DELETE FROM memory_secrets WHERE n = ?", key)
     VECTORS.drop(db, record.n)
     stems = _distinct(columns)
     db.executemany("UPDATE memory_stems SET memories = memories - 1 WHERE stem = ?", stems)
@@ -163,11 +174,33 @@ MEMORIES = RecordType(
 
 
 def with_term(db: Db, project: str | None, kind: str, term: str) -> Record[MemoryBody] | None:
-    n = db.execute(
-        "SELECT max(n) FROM memories WHERE term_key = ? AND project IS ? AND kind = ?",
-        (key_of(term), project, kind),
-    ).get
-    return None if n is None else MEMORIES.numbered(db, [n])[0]
+    """The newest live memory with this kind and term, whatever it applies to."""
+    return next(iter(namesakes(db, project, kind, term)), None)
+
+
+def namesakes(db: Db, project: str | None, kind: str, term: str) -> list[Record[MemoryBody]]:
+    """The live memories with this kind and term, the newest first."""
+    query = (
+        "SELECT n FROM memories WHERE term_key = ? AND project IS ? AND kind = ? ORDER BY n DESC"
+    )
+    numbers = [n for (n,) in db.execute(query, (key_of(term), project, kind))]
+    return MEMORIES.numbered(db, numbers) if numbers else []
+
+
+def with_secrets(db: Db) -> list[Record[MemoryBody]]:
+    """The live memories that hold a secret, the newest first."""
+    query = "SELECT n FROM memory_secrets ORDER BY n DESC"
+    return MEMORIES.numbered(db, (n for (n,) in db.execute(query)))
+
+
+def mask_secrets(db: Db) -> None:
+    """Takes the secrets of an earlier format's memories out of the index and the concepts."""
+    for (n,) in db.execute("SELECT n FROM memories ORDER BY n").fetchall():
+        for record in MEMORIES.numbered(db, [n]):
+            if secrecy.masked(record.body) != record.body:
+                _unindex(db, record)
+                _index(db, record)
+                db.execute("DELETE FROM concept_cursors WHERE feed = 'memories'")  # learnt anew
 
 
 def standing(db: Db) -> list[Record[MemoryBody]]:

@@ -3,7 +3,7 @@
 import functools
 from typing import Literal, NamedTuple
 
-from margent_daemon.memory import claims
+from margent_daemon.memory import claims, scope
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.claims import Claim, Reader
 from margent_daemon.text.stop_words import STOP_WORDS
@@ -44,7 +44,7 @@ def says_again(reader: Reader, new: Statement, old: Statement) -> bool:
 
 
 def relation(a: Statement, b: Statement) -> Relation | None:
-    if a.body.occasions and b.body.occasions and a.body.occasions.isdisjoint(b.body.occasions):
+    if scope.are_disjoint(a.body, b.body):
         return None
     if a.subject and b.subject and _shared(a.subject, b.subject) == 1:
         return "contradiction" if _are_at_odds(a, b) else "duplicate"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.lookup import Found
-from margent_daemon.memory import freshness, verifying, view
+from margent_daemon.memory import freshness, secrecy, verifying, view
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store.database import Db
@@ -20,6 +20,8 @@ FROM memories INDEXED BY memories_by_time
 WHERE (:kind IS NULL OR kind = :kind) AND (:category IS NULL OR category_key = :category)
     AND (:project IS NULL OR project IS NULL OR project = :project)
 """
+# The index's column also covers those that are silent because they are secrets.
+_MUTED = "SELECT n FROM memories JOIN records USING (n) WHERE muted AND records.body ->> '$.muted'"
 _LONGEST_ENDING = 4  # that stemming takes off, as in "deploym(ent)" or "migrati(on)"
 _SHORTEST_STEM = 4
 
@@ -88,7 +90,7 @@ def _live(
         return 0, []
     narrowings = {
         "SELECT rowid FROM memory_text WHERE memory_text MATCH :words": bool(words),
-        "SELECT n FROM memories WHERE muted": wanted.muted,
+        _MUTED: wanted.muted,
         "SELECT value FROM json_each(:among)": among is not None,
     }
     chosen = _LIVE + "".join(f" AND +n IN ({query})" for query, on in narrowings.items() if on)
@@ -110,6 +112,7 @@ def _passes(record: Record[MemoryBody], wanted: _Wanted) -> bool:
     )
     if not (is_of_the_sort and wanted.text):
         return is_of_the_sort
+    body = secrecy.masked(body)
     held = stems_of(" ".join([body.term, *body.cues, body.value, body.category or ""]))
     line, words = f" {' '.join(held)} ", _words(wanted.text)
     return bool(words) and all(

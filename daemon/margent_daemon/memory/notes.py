@@ -4,9 +4,11 @@ import msgspec
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.lookup import for_change
+from margent_daemon.memory import secrecy
 from margent_daemon.memory.fields import required
 from margent_daemon.store.records import Record, RecordType
 from margent_daemon.text.layout import listing, one_line
+from margent_daemon.text.redaction import redact
 from margent_protocol.operations import notes as ops
 
 
@@ -43,7 +45,8 @@ def done(op: ops.TodoDone | ops.FindingDone, call: Call) -> Reply[ops.Note]:
     if record.body.done == op.undo:
         body = msgspec.structs.replace(record.body, done=not op.undo)
         record = kind.revise(db, record, change, call.stamp(), body)
-    return Reply(_shown(call, record), f"{change.capitalize()}: {one_line(record.body.text)}")
+    note = _shown(call, record)
+    return Reply(note, f"{change.capitalize()}: {one_line(note.text)}")
 
 
 def todos(op: ops.Todos, call: Call) -> Reply[ops.TodoList]:
@@ -73,13 +76,15 @@ def _list(
 ) -> tuple[int, list[ops.Note], str]:
     found = stored(call, kind, call.narrowed_to(op.project), with_done=op.all)
     notes = [_shown(call, record) for record in found[: op.limit]]
-    lines = [
-        one_line(f"{n.id} [{'x' if n.done else ' '}] {n.text} {f'({n.source})' * bool(n.source)}")
-        for n in notes
-    ]
-    return len(found), notes, listing(lines, len(found), f"No open {kind.name}s.")
+    return len(found), notes, listing([*map(_line, notes)], len(found), f"No open {kind.name}s.")
+
+
+def _line(note: ops.Note) -> str:
+    source = f"({note.source})" if note.source else ""
+    return one_line(f"{note.id} [{'x' if note.done else ' '}] {note.text} {source}")
 
 
 def _shown(call: Call, record: Record[NoteBody]) -> ops.Note:
     body, project = record.body, call.project_name(record.project)
-    return ops.Note(record.id, body.text, body.source, body.done, project, record.created)
+    text = redact(body.text) if secrecy.is_kept_from(call) else body.text
+    return ops.Note(record.id, text, body.source, body.done, project, record.created)

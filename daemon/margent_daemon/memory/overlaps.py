@@ -3,6 +3,7 @@
 The index gives the few that have its term or most of its value, so the store's size hardly counts.
 """
 
+import functools
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from margent_daemon.call import Call
 from margent_daemon.lookup import Found
-from margent_daemon.memory import claims, index, likeness, view
+from margent_daemon.memory import claims, index, likeness, scope, secrecy, view
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.likeness import Relation, Statement
 from margent_daemon.memory.view import Stored
@@ -69,11 +70,14 @@ class Allowance:
 def overlaps_of(call: Call, found: Stored) -> list[Overlap]:
     """Contradictions first."""
     reader, record = _reader(call), found.record
+    if secrecy.is_secret(record.body):
+        return []
     new, overlaps = likeness.statement(reader, record.body), []
     for instance, db in call.sources():
         own = record.n if instance == found.instance else None
         for other in _near(db, reader, new, record.project, own):
-            if other.id in record.body.beside or record.id in other.body.beside:
+            is_beside = other.id in record.body.beside or record.id in other.body.beside
+            if is_beside or secrecy.is_secret(other.body):
                 continue
             if relation := likeness.relation(new, likeness.statement(reader, other.body)):
                 overlaps.append(Overlap(Found(instance, other), relation))
@@ -96,7 +100,7 @@ def reported(call: Call, db: Db, found: Stored) -> tuple[list[ops.Overlap], list
 def pairs(
     call: Call, project: str | None, allowance: Allowance
 ) -> Iterator[tuple[Stored, Overlap]]:
-    """Each overlapping pair once, the newest first. It commits the call's writes as it goes."""
+    """Each overlapping pair once, the newest first. It settles the call as it goes."""
     told = set[frozenset[str]]()
     for instance in [name for name, _ in call.sources()]:
         # A global memory meets other neighbours in each instance.
@@ -118,7 +122,7 @@ def pairs(
                         told.add(pair)
                         yield found, overlap
             if distinct and is_settled_here:
-                _note_distinct(call.write(instance, durable=False), distinct)
+                call.bookkeeping(functools.partial(_keep_distinct, instance, distinct))
                 call.settle()
 
 
@@ -128,13 +132,17 @@ def said_before(
     """The memory of the same kind and scope that `body` clearly says again."""
     reader = _reader(call)
     new = likeness.statement(reader, body)
-    namesake = index.with_term(db, project, body.kind, body.term)
+    namesake = scope.replaced_by(db, project, body)
     for old in [namesake] if namesake else _near(db, reader, new, project, None):
         applies_alike = old.body.occasions == body.occasions or (namesake and not body.occasions)
         is_in_scope = applies_alike and (old.body.kind, old.project) == (body.kind, project)
         if is_in_scope and likeness.says_again(reader, new, likeness.statement(reader, old.body)):
             return old
     return None
+
+
+def _keep_distinct(instance: str, records: Sequence[Record[MemoryBody]], call: Call) -> None:
+    _note_distinct(call.write(instance, durable=False), records)
 
 
 def _note_distinct(db: Db, records: Sequence[Record[MemoryBody]]) -> None:

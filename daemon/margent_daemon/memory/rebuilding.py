@@ -7,7 +7,12 @@ from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store.database import Db
 
 _TABLES = reindexing.of_records(
-    "memories", {"memories": MEMORIES}, "memory_stems", "memory_paths", "memory_commands"
+    "memories",
+    {"memories": MEMORIES},
+    "memory_stems",
+    "memory_paths",
+    "memory_commands",
+    "memory_secrets",
 )
 
 

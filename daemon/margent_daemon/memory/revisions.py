@@ -1,5 +1,6 @@
 """A memory's versions: what each changed, and going back to one."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -7,13 +8,14 @@ import msgspec
 from margent_daemon.call import Call, Reply
 from margent_daemon.clock import for_reading
 from margent_daemon.lookup import Found
-from margent_daemon.memory import authoring, fields, finding, overlaps, view
+from margent_daemon.memory import authoring, authority, fields, finding, overlaps, secrecy, view
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store import records
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import Revision, State
 from margent_daemon.text.layout import columns, one_line
+from margent_daemon.text.redaction import redact_within
 from margent_protocol.errors import InputError
 from margent_protocol.operations import memory as ops
 
@@ -29,13 +31,17 @@ def history(op: ops.History, call: Call) -> Reply[ops.Revisions]:
     id_ = finding.by_id(call, op.id).record.id
     # A shared memory's history is its author's up to the move, and git's from then on.
     db = next(db for _, db in call.memory_sources() if MEMORIES.select(db, "id = ?", (id_,)))
-    stored = {revision.id: revision for revision in records.history(db, id_)}
-    revisions = [
-        ops.Revision(*r[:-1], r.body["term"], r.body["value"], _changes(_parent(r, stored), r))
-        for r in stored.values()
-    ]
+    versions = records.history(db, id_)
+    stored = {r.id: r for r in (_masked(versions) if secrecy.is_kept_from(call) else versions)}
+    revisions = [_shown(revision, _parent(revision, stored)) for revision in stored.values()]
     rows = [
-        (for_reading(r.at), r.id, r.change, one_line(f"{r.term}: {r.value}")) for r in revisions
+        (
+            for_reading(r.at),
+            r.id,
+            f"{r.change}{authority.BY_AN_AGENT}" if r.by_agent else r.change,
+            one_line(f"{r.term}: {r.value}"),
+        )
+        for r in revisions
     ]
     return Reply(ops.Revisions(id_, revisions), columns(rows))
 
@@ -63,11 +69,40 @@ def undo(op: ops.Undo, call: Call) -> Reply[ops.Memory]:
     if state == State.LIVE:
         authoring.refuse_twin(db, record, body)
     if (body, state) != (record.body, record.state):
-        record = MEMORIES.revise(db, record, "reverted", call.stamp(), body, state)
+        if call.caller.is_agent and body.value in _secrets(stored.values()) - {record.body.value}:
+            words = ["undo", record.id, "--to", target.id]
+            raise authority.refusal(call, "that version holds what looks like a secret", *words)
+        record = authority.revise(call, db, record, "reverted", body, state)
     found = Found(found.instance, record)
     warnings = overlaps.reported(call, db, found)[1] if state == State.LIVE else []
     memory = view.shown(call, found)
     return Reply(memory, "\n".join([view.in_full(memory), *warnings]))
+
+
+def _shown(revision: Revision, parent: Revision | None) -> ops.Revision:
+    id_, parents, machine, at, name, body = revision
+    change = name.removesuffix(authority.BY_AN_AGENT)
+    by_agent = change != name or (parent is None and body.get("origin") == "agent")
+    texts = body["term"], body["value"]
+    return ops.Revision(
+        id_, parents, machine, at, change, *texts, _changes(parent, revision), by_agent
+    )
+
+
+def _secrets(versions: Iterable[Revision]) -> set[str]:
+    """The values that are secrets in any of these versions, whatever others call them."""
+    bodies = (msgspec.convert(version.body, MemoryBody) for version in versions if version.body)
+    return {body.value for body in bodies if secrecy.is_secret(body)}
+
+
+def _masked(versions: list[Revision]) -> list[Revision]:
+    secrets = _secrets(versions)
+
+    def masked(body: dict[str, Any]) -> dict[str, Any]:
+        hidden = {"value": secrecy.WITHHELD} if body.get("value") in secrets else {}
+        return {**redact_within(body, sparing=MEMORIES.patterns), **hidden}
+
+    return [version._replace(body=masked(version.body)) for version in versions]
 
 
 def _parent(revision: Revision, stored: dict[str, Revision]) -> Revision | None:

@@ -13,14 +13,18 @@ SCHEMA = "CREATE TABLE usage (record TEXT PRIMARY KEY, last_used TEXT NOT NULL) 
 
 
 def note_used(call: Call, ids: Iterable[str]) -> None:
-    """It takes the registry, so call it after any other write.
+    """Records that these were used now, without waiting for a writer."""
+    if not (rows := [(id_, call.now()) for id_ in ids]):
+        return
 
-    A hook that shows something holds that transaction already, and waits for nothing more.
-    """
-    if rows := [(id_, call.now()) for id_ in ids]:
-        call.write(REGISTRY, durable=False).executemany(
-            "INSERT OR REPLACE INTO usage VALUES (?, ?)", rows
-        )
+    def write(own: Call) -> None:
+        db = own.write(REGISTRY, durable=False)
+        db.executemany("INSERT OR REPLACE INTO usage VALUES (?, ?)", rows)
+
+    if REGISTRY in call.written:  # as in a hook that shows something
+        write(call)
+    else:
+        call.bookkeeping(write)
 
 
 def never_used(call: Call, project: str | None, before: str) -> Iterator[Found[MemoryBody]]:

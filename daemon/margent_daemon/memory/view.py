@@ -1,8 +1,9 @@
 """A stored memory as a result, and as the text that a reader gets."""
 
 from margent_daemon.call import Call
-from margent_daemon.clock import for_reading
+from margent_daemon.clock import day_of, for_reading
 from margent_daemon.lookup import Found
+from margent_daemon.memory import secrecy
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.freshness import source_now, staleness
 from margent_daemon.store.instances import GLOBAL, is_mirror
@@ -17,7 +18,7 @@ _NAMED_TERM_CHARS = 80
 
 
 def shown(call: Call, found: Stored) -> Memory:
-    record, body = found.record, found.record.body
+    record, body = found.record, secrecy.readable(call, found.record.body)
     stale_reason = staleness(call, found)
     return Memory(
         id=record.id,
@@ -82,12 +83,16 @@ def named(memory: Memory) -> str:
 def provenance(memory: Memory) -> str:
     """Where it comes from. Without a source, that is who stored it and when.
 
+    An agent's is always marked, since the agent chose its source.
+
     It carries the mark of a stale memory, so that nothing cites a source without it.
     """
     author = "an agent" if memory.origin == "agent" else "the user"
-    source = one_line(
-        memory.source or memory.shared or f"stored by {author} on {memory.updated[:10]}"
-    )
+    source = one_line(memory.source or memory.shared or "")
+    if not source:
+        source = f"stored by {author} on {day_of(memory.updated)}"
+    elif memory.origin == "agent":
+        source += f"; stored by {author}"
     return f"{source}; {stale_mark(memory.stale_reason)}" if memory.stale_reason else source
 
 

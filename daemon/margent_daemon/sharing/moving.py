@@ -12,9 +12,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from margent_daemon.call import Call, Reply
-from margent_daemon.memory import finding, view
+from margent_daemon.memory import authority, finding, scope, view
 from margent_daemon.memory.body import MemoryBody
-from margent_daemon.memory.index import MEMORIES, with_term
+from margent_daemon.memory.index import MEMORIES
 from margent_daemon.places import git
 from margent_daemon.project_files import modes
 from margent_daemon.sharing import authorship, file_format, folder, marks, mirror, screening
@@ -44,13 +44,14 @@ def share(op: ops.Share, call: Call) -> Reply[ops.SharedFile]:
         raise InputError(f"it is in {record.body.shared} already; `margent shared` says its state")
     if why := screening.objection(call, record.body):
         raise InputError(f"{named} is not shared: {why}")
+    authority.protect(call, record.body, "share", record.id)
     if not op.anyway and (why := screening.doubt(call, record.body)):
         raise InputError(f"{named} is not shared: {why}. Edit it first, or add --anyway.")
     name = _former_name(call, record.body) or _free_name(call, record.body.term)
     text = _checked_text(record.id, record.body, project)
     if found.instance != GLOBAL and record.state == State.LIVE:
         body = replace(record.body, shared=name)
-        MEMORIES.revise(db, record, "shared", call.stamp(), body, State.FORGOTTEN)
+        authority.revise(call, db, record, "shared", body, State.FORGOTTEN)
     marks.add(call, Mark.TRUSTED, record.id)
     if record.body.muted:
         marks.add(call, Mark.MUTED, record.id)
@@ -77,6 +78,7 @@ def unshare(op: ops.Unshare, call: Call) -> Reply[ops.SharedFile]:
     path = Path(call.checkout.root, name)
     if not file and os.path.lexists(path):
         raise InputError(f"{name} is not in use; `margent shared` says why")
+    authority.protect(call, found.record.body, "unshare", id_)
     body = replace(found.record.body, shared=None)
     _keep(call, id_, body)
     marks.remove(call, Mark.TRUSTED, id_)
@@ -103,14 +105,14 @@ def _keep(call: Call, id_: str, body: MemoryBody) -> None:
     project = call.claim().id
     db = call.write(held[0] if held else call.instance)
     old = next(iter(MEMORIES.select(db, "id = ?", (id_,))), None)
-    twin = with_term(db, old.project if old else project, body.kind, body.term)
-    if twin and twin.id != id_:
-        raise InputError(f"your {body.kind} {twin.id} has that term; forget or rename it first")
+    for twin in scope.twins(db, old.project if old else project, body):
+        if twin.id != id_:
+            raise InputError(f"your {body.kind} {twin.id} has that term; forget or rename it first")
     if old is None:
-        MEMORIES.create(db, project, body, call.stamp(), id_)
+        MEMORIES.create(db, project, replace(body, origin=call.caller.author), call.stamp(), id_)
     elif (old.state, old.body) != (State.LIVE, body):
         body = replace(body, origin=old.body.origin)
-        MEMORIES.revise(db, old, "unshared", call.stamp(), body, State.LIVE)
+        authority.revise(call, db, old, "unshared", body, State.LIVE)
 
 
 def _refuse_place(call: Call) -> None:

@@ -4,6 +4,7 @@ import re
 
 from margent_daemon.call import Call
 from margent_daemon.chat import quoting
+from margent_daemon.memory import secrecy
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.text.redaction import REDACTED, holds_secret
 
@@ -20,6 +21,8 @@ def objection(call: Call, body: MemoryBody) -> str | None:
         return "a preference is personal. If the team should follow it, add it as a rule."
     if body.imported:
         return f"it was imported from {body.source}. Commit that file instead, if it is the team's."
+    if secrecy.is_secret(body):
+        return "its value looks like a secret. Edit it to say where the secret is kept."
     if REDACTED in text or holds_secret(text):
         return "it holds, or held, something that looks like a secret. Edit that out first."
     is_elsewhere = body.source_project not in (None, call.checkout.project.id)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from margent_daemon.call import Call, Reply
-from margent_daemon.memory import authoring, finding, view
+from margent_daemon.memory import authoring, authority, finding, secrecy, view
 from margent_daemon.memory.index import MEMORIES
 from margent_daemon.sharing import folder, marks, mirror, telling
 from margent_daemon.sharing.folder import File
@@ -23,13 +23,20 @@ def trust(op: ops.Trust, call: Call) -> Reply[ops.SharedFiles]:
         raise InputError(f"{why}; run this in the repository to trust")
     if op.undo and op.dry_run:
         raise InputError("give --undo or --dry-run, not both")
+    if not op.dry_run:
+        words = ["trust", "--undo"] if op.undo else ["trust"]
+        authority.refuse_agent(call, "decide whether a repository's memories are used", *words)
     if op.undo:
         marks.remove(call, Mark.TRUSTED)
         marks.add(call, Mark.TOLD, telling.WAITING)
         return Reply(_result(False, [], {}), f"The memories in {root}/{folder.NAME} are not used.")
     listing = folder.listing(root)
     read = [folder.read(call.checkout, name) for name in sorted(listing.stamps)]
-    files = [file._replace(body=MEMORIES.redacted(file.body)) for file in read if file.body]
+    files = [
+        file._replace(body=secrecy.readable(call, MEMORIES.redacted(file.body)))
+        for file in read
+        if file.body
+    ]
     skipped = {file.name: file.problem for file in read if file.problem}
     skipped |= {folder.NAME: listing.refusal} if listing.refusal else {}
     amount = f"{counted(len(files), 'memory', 'memories')} in {root}/{folder.NAME}"
@@ -63,6 +70,7 @@ def mute(op: hooks.Mute | hooks.Unmute, call: Call) -> Reply[Memory]:
     if not is_mirror(found.instance):
         return authoring.mute(op, call)
     muted = isinstance(op, hooks.Mute)
+    authority.protect(call, found.record.body, "mute" if muted else "unmute", found.record.id)
     (marks.add if muted else marks.remove)(call, Mark.MUTED, found.record.id)
     memory = view.shown(call, found)
     memory.muted = muted
@@ -77,7 +85,7 @@ def _in_full(file: File) -> str:
         "source": body.source,
         "paths": ", ".join(body.paths),
         "commands": ", ".join(body.commands),
-        "holds": "the first uninformed edit or command" * body.hold,
+        "holds": "the first uninformed edit or command" if body.hold else None,
         "forbids": body.forbid,
     }
     lines = [f"{file.name}: [{body.kind}] {one_line(body.term)}", *body.value.split("\n")]

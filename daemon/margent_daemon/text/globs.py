@@ -67,6 +67,36 @@ def names_command(glob: str, commands: Iterable[str]) -> bool:
     return any(fnmatch.fnmatchcase(c, g) for c in commands for g in (glob, f"{glob} *"))
 
 
+def overlap(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether the globs of one take in a typical file of a glob of the other.
+
+    So `web/**` overlaps with `web/*.ts`, but not with `*.py`, which is about something else.
+    """
+    samples = (_sample(glob.pattern) for glob in (*selecting(ours), *selecting(theirs)))
+    is_shared = (matches(ours, path) and matches(theirs, path) for path in samples)
+    return set(ours) == set(theirs) or any(is_shared)
+
+
+def commands_overlap(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether a command's glob of one names a typical command of a glob of the other."""
+    samples = [_filled(glob) for glob in (*ours, *theirs)]
+    return not set(ours).isdisjoint(theirs) or any(
+        all(any(names_command(glob, [sample]) for glob in side) for side in (ours, theirs))
+        for sample in samples
+    )
+
+
+def _sample(pattern: str) -> str:
+    """A path that the pattern matches."""
+    pattern = f"{pattern}*" if pattern.endswith("/") else pattern
+    return _filled(pattern.lstrip("/").replace("**/", ""))
+
+
+def _filled(pattern: str) -> str:
+    """The pattern with a character that no glob spells out in place of each wildcard."""
+    return re.sub(r"\\(.)|\*+|\?", lambda found: found[1] or "\x7f", pattern)
+
+
 def literal(path: str) -> str:
     """The glob of this one file or folder, whatever characters its name has."""
     return "/" + re.sub(r"([*?\[\]\\{}])", r"\\\1", path)

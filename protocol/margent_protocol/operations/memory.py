@@ -38,7 +38,7 @@ _Cues = Annotated[
 ]
 _Global = Annotated[
     bool | None,
-    option("For every project; the default for a lesson or preference without paths"),
+    option("For every project; the default only for a preference without paths"),
 ]
 
 
@@ -94,8 +94,9 @@ class Add(Operation[Added]):
     """Remember a fact, rule, decision, lesson or preference, with cues that bring it back.
 
     The same term again (same project and kind, any letter case) supersedes the old value, which
-    stays in the history. Paths, cues and the other options stay unless they are given again. A
-    file as source marks it stale when the lines that support it change.
+    stays in the history, unless it is for other paths or commands. Options stay unless they are
+    given again. A file as source marks it stale when the lines that support it change. A secret
+    is refused: store where it is kept.
     """
 
     term: Annotated[Line, option("What it is about, in a few specific words")]
@@ -119,8 +120,8 @@ class Add(Operation[Added]):
 class Lesson(Operation[Added]):
     """Remember something that worked or burned.
 
-    Without paths it is for every project, and comes in the brief. With paths it arrives like a
-    rule.
+    It belongs to this project, unless --global is given. Without paths it comes in the brief.
+    With paths it arrives like a rule.
     """
 
     text: Annotated[Line, argument("What was learnt")]
@@ -191,7 +192,7 @@ class Show(Operation[Memory]):
 
 @operation("edit", Effect.WRITES, 'k3j9 --value "5434"', mcp=Mcp.BY_NAME)
 class Edit(Operation[Memory]):
-    """Change a memory. An empty text clears an option."""
+    """Change a memory. An empty text clears an option. Only the user can change their rules."""
 
     id: Id
     term: Annotated[Line | None, option("A new term")] = None
@@ -256,6 +257,7 @@ class Revision(Struct):
     term: str
     value: str
     changes: list[Change] = []  # from its first parent
+    by_agent: bool = False
 
 
 class Revisions(Struct):

@@ -57,7 +57,7 @@ class Side(Struct):
 
 
 class Concern(Struct):
-    problem: str  # "stale", "contradiction", "duplicate", "unused" or "conflict"
+    problem: str  # "secret", "stale", "contradiction", "duplicate", "unused" or "conflict"
     memories: list[Memory]
     mends: list[Mend]
     versions: list[str] = []  # of a conflict: the record, and then how each version differs
@@ -73,7 +73,7 @@ class Reviewed(Struct):
 
 @operation("review", Effect.READS, mcp=Mcp.BY_NAME)
 class Review(Operation[Reviewed]):
-    """List what is in conflict, stale, overlapping, contradictory or unused, and how to mend it.
+    """List what is secret, in conflict, stale, overlapping or unused, and how to mend it.
 
     Exits 1 if it finds anything.
     """

@@ -18,7 +18,8 @@ def prefer(folder, said):
         (["--path", "db/**", "--global"], "global"),
     ],
 )
-def test_it_is_global_unless_it_is_about_files(lab, kind, options, instance):
+def test_only_a_preference_without_files_is_global_unasked(lab, kind, options, instance):
+    instance = "lab" if kind == "lesson" and not options else instance
     assert lab.json("show", lab.add("t", "v", "--kind", kind, *options))["instance"] == instance
 
 

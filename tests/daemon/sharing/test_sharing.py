@@ -182,7 +182,7 @@ def test_every_field_survives_the_file(lab, term):
 
 
 def test_a_lesson_for_every_project_stays_and_is_told_once(lab):
-    id_ = lab.json("lesson", "Mocks hid a broken migration")["id"]
+    id_ = lab.json("lesson", "Mocks hid a broken migration", "--global")["id"]
     lab.text("share", id_)
     assert lab.hook("SessionStart").context.count("Mocks hid") == 1
     assert values(lab.machine.repository("elsewhere")) == ["Mocks hid a broken migration"]

@@ -20,6 +20,7 @@ const BATCH = 20;
 const COMPARING_SECONDS = 0.25;
 // The most pressing first: its title, and what it means.
 const SORTS = {
+  secret: ["Secrets", "These seem to hold a secret, which is kept from agents and from sharing."],
   conflict: ["Conflicts", "Changed in different ways on two of your machines."],
   stale: ["Stale", "The lines that these rest on have changed. Agents are told so."],
   contradiction: ["Contradictory", "These seem to say the opposite of each other."],
@@ -28,7 +29,7 @@ const SORTS = {
   unused: ["Never used", "In 30 days, these answered no question and reached no agent."],
 };
 
-const keyOf = ({ text, mends }) => text ?? mends.map(({ fields }) => fields.id).join();
+const keyOf = ({ text, mends }) => text ?? mends.map(({ command }) => command).join();
 
 function Queue({ entries, isWhole, chosen, onOpen }) {
   const groups = Object.keys(SORTS)

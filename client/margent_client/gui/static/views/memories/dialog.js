@@ -20,7 +20,7 @@ import { KINDS } from "./parts.js";
 await loadStyle("views/memories/dialog.css");
 
 const EVERY_PROJECT = "*";
-const PERSONAL_KINDS = ["lesson", "preference"];
+const UNTITLED_KINDS = ["lesson", "preference"];
 
 async function add(draft, scope, folder) {
   const fields = { ...fieldsOfNew(draft), global: scope === EVERY_PROJECT };
@@ -85,7 +85,7 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
   const [{ isSaving, error }, setOutcome] = useState({});
 
   const globs = linesOf(draft.paths);
-  const isPersonal = PERSONAL_KINDS.includes(draft.kind);
+  const isPersonal = draft.kind === "preference";
   const home = [working, ...projects].find((each) => each?.name === prefill.project) ?? working;
   const scope = chosenScope ?? (isPersonal && !globs.length ? EVERY_PROJECT : (home?.id ?? ""));
   const folder = memory ? homeOf(memory) : folderOf(({ id }) => id === scope);
@@ -124,7 +124,7 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
     <form class="stack memory-form" onSubmit=${save} onKeyDown=${saveOnCtrlEnter}>
       <${Field} label="Term">
         <input
-          required=${!isPersonal}
+          required=${!UNTITLED_KINDS.includes(draft.kind)}
           maxlength="1000"
           placeholder="What it is about, in a few words"
           ...${bind("term")}

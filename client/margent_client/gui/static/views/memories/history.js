@@ -35,6 +35,7 @@ function Version({ revision, memory }) {
   return html`<li class="stack tight">
     <div class="row">
       <strong>${label(revision.change)}</strong>
+      ${revision.by_agent && html`<span class="muted">by an agent</span>`}
       <span class="grow muted"><${Time} at=${revision.at} /></span>
       ${
         !isCurrent &&

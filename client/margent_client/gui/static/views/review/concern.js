@@ -90,6 +90,19 @@ const Unused = ({ memories: [memory], onEdit }) =>
     <//>
   <//>`;
 
+const Secret = ({ memories: [memory], onEdit }) =>
+  html`<${Quoted} memory=${memory}>
+    ${
+      memory.shared
+        ? html`<p class="small">It is shared: take it out of <code>${memory.shared}</code>.</p>`
+        : html`<p class="small">Its history keeps the secret until it is forgotten and purged.</p>
+            <${Remedies}>
+              <${Remedy} run=${() => onEdit(memory, "value")}>Say where it is kept<//>
+              <${Remedy} run=${() => forget(memory)}>Forget<//>
+            <//>`
+    }
+  <//>`;
+
 export function Gap({ text, count, last_asked, also_asked, onAnswer }) {
   const dismiss = () =>
     act("gaps.dismiss", { text }, { done: "Dismissed until it is asked again." });
@@ -107,6 +120,7 @@ export function Gap({ text, count, last_asked, also_asked, onAnswer }) {
 }
 
 export const CONCERNS = {
+  secret: Secret,
   conflict: Conflict,
   stale: Stale,
   contradiction: Pair,
