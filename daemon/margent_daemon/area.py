@@ -8,7 +8,7 @@ from margent_daemon.places.registry import Checkout
 from margent_daemon.store.database import Db
 from margent_daemon.store.migrations import Migration
 from margent_daemon.store.portable import Portable
-from margent_daemon.store.records import RecordType
+from margent_daemon.store.records import RecordType, Stamp
 from margent_protocol.declaration import AnyOperation
 from margent_protocol.operations.admin import Section
 from margent_protocol.operations.operating import Check
@@ -67,6 +67,8 @@ class Area:
     # For a project's rows that are not records: (source, target, project id) and (store, id).
     copy_project: Callable[[Db, Db, str], None] | None = None
     erase_project: Callable[[Db, str], None] | None = None
+    # For what was derived from records that are about to be purged: (store, their ids, stamp).
+    erase_derived: Callable[[Db, Sequence[str], Stamp], None] | None = None
     # For the registry's rows that name an instance: (registry, its name, its successor if any).
     move_instance: Callable[[Db, str, str | None], None] | None = None
     symbols: Symbols | None = None

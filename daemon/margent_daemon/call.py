@@ -31,6 +31,7 @@ from margent_protocol.errors import CancelledError, DamagedError, InputError, No
 from margent_protocol.spelling import suggesting
 from margent_protocol.system import paths
 from margent_protocol.trouble import is_scripted
+from margent_protocol.wire import AGENT_VARIABLES
 
 ResultT = TypeVar("ResultT", bound=msgspec.Struct, covariant=True)
 
@@ -61,7 +62,7 @@ class Caller:
 
     @property
     def is_agent(self) -> bool:
-        return self.channel == "mcp" or "CLAUDECODE" in self.variables
+        return self.channel == "mcp" or any(name in self.variables for name in AGENT_VARIABLES)
 
     @property
     def is_scripted(self) -> bool:

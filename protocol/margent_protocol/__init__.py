@@ -1,6 +1,6 @@
 """What the daemon and its callers agree on. Every hook imports this, so it imports nothing."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 def version_order(version: str) -> tuple[int, ...]:

@@ -8,8 +8,9 @@ from margent_daemon.briefing.file_rules import Touch
 from margent_daemon.briefing.ledger import Entry, Rehearsal, Row
 from margent_daemon.call import Call, Reply
 from margent_daemon.clock import for_reading
-from margent_daemon.memory import hinting, index, notes
+from margent_daemon.memory import hinting, index, notes, secrecy
 from margent_daemon.text.layout import columns, counted, gist, one_line, tokens_in
+from margent_daemon.text.redaction import redact
 from margent_protocol.errors import InputError, NotFoundError
 from margent_protocol.operations import hooks as ops
 
@@ -151,9 +152,9 @@ def _named(call: Call, instance: str, record_id: str | None) -> tuple[str, str]:
         return "notice", "from Margent"
     for _, db in call.sources(instance, call.instance):
         for memory in index.MEMORIES.starting_with(db, record_id, 1):
-            return memory.body.kind, memory.body.term
+            return memory.body.kind, secrecy.readable(call, memory.body).term
         for todo in notes.TODOS.starting_with(db, record_id, 1):
-            return "todo", gist(todo.body.text, _TITLE_CHARS)
+            return "todo", gist(redact(todo.body.text), _TITLE_CHARS)
     return "erased", ""
 
 

@@ -13,6 +13,7 @@ from margent_daemon.docs.readers import formats
 from margent_daemon.pacing import paced
 from margent_daemon.places.registry import Checkout
 from margent_daemon.project_files.files import ProjectFiles
+from margent_protocol import VERSION
 
 
 class Listing(NamedTuple):
@@ -87,8 +88,8 @@ def update(
 
 
 def _stamp(status: os.stat_result) -> str:
-    """The change time also moves when a copy keeps the old modification time."""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    """Changes with the file, and with each release, which may read or redact it differently."""
+    return f"{VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _fatal(_path: str) -> Document | str:

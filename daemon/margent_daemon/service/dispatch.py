@@ -17,7 +17,7 @@ import msgspec
 
 from margent_daemon.backups import damage
 from margent_daemon.backups.making import back_up
-from margent_daemon.briefing import hook, interpreter
+from margent_daemon.briefing import fallback, hook, interpreter
 from margent_daemon.briefing.ledger import Ledger
 from margent_daemon.call import READS_PATIENCE, Call, Caller
 from margent_daemon.clock import HOUR
@@ -110,7 +110,15 @@ class Dispatcher:
             with call.running():
                 return self._interpreter.output_for(heard, hook.respond(call, happened, shown))
 
-        output = watching.watched(call, heard.name or happened.name, respond)
+        try:
+            output = watching.watched(call, heard.name or happened.name, respond)
+            is_unguarded = call.has_failed and not output
+        except Ignored:
+            raise
+        except InputError:  # its place is unknown
+            output, is_unguarded = b"", True
+        if is_unguarded:
+            output = fallback.output_for(heard, caller.folder, self._core.settings)
         if call.has_failed:
             self._look_for_damage()
         return Answer(frames.Printed(output), shown.take_back)

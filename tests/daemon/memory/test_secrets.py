@@ -15,7 +15,11 @@ def shop(clocked):
 
 
 def imported(folder, **body):
-    line = {"item": "record", "type": "memory", "body": {"kind": "fact", "term": TERM, "value": SECRET} | body}
+    line = {
+        "item": "record",
+        "type": "memory",
+        "body": {"kind": "fact", "term": TERM, "value": SECRET} | body,
+    }
     folder.text("export", file := folder.path.parent / "export.jsonl", "--force")
     file.write_text(f"{file.read_text()}{json.dumps(line)}\n")
     folder.text("import", file)
