@@ -87,5 +87,6 @@ def test_filters_pages_the_keyboard_sharing_and_markup(gui, shop):
     expect(page.get_by_label("Value")).to_have_value(MARKUP)
     assert shop.json("list", "--kind", "lesson")["total"] == 0
     press(page, "Remember")
-    expect(page.get_by_role("article")).to_contain_text("Every project")
+    expect(page.get_by_role("article")).to_contain_text("shop")
+    assert shop.json("list", "--kind", "lesson")["memories"][0]["project"] == "shop"
     assert_inert(page)

@@ -61,3 +61,20 @@ def test_the_queue_is_cleared_by_its_remedies(gui, shop, clocked):
     assert len(stored) == 6 and older in stored and stored[disputed]["value"] == MARKUP
     assert (stored[tax]["source"], stored[invoices]["source"]) == ("tax.md", None)
     assert shop.answer("Who approves a chargeback?") == "The finance team"
+
+
+def test_a_secret_is_listed_without_its_value_and_can_be_replaced(gui, shop):
+    shop.text("export", file := shop.path.parent / "export.jsonl")
+    body = '{"kind": "fact", "term": "database password", "value": "Zq8vN2xLw4Tk"}'
+    file.write_text(f'{file.read_text()}{{"item": "record", "type": "memory", "body": {body}}}\n')
+    shop.text("import", file)
+
+    page = gui.open("review")
+    secrets = page.get_by_role("list", name="Secrets")
+    expect(secrets).to_contain_text("database password")
+    expect(secrets).not_to_contain_text("Zq8vN2xLw4Tk")
+    secrets.get_by_role("button", name="Say where it is kept").click()
+    page.get_by_label("Value").fill("In the team vault")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("Nothing needs review")).to_be_visible()
+    assert shop.answer("database password") == "In the team vault"

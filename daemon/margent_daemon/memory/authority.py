@@ -57,7 +57,7 @@ def protect(call: Call, body: MemoryBody, *words: str) -> None:
 
 
 def refuse_agent(call: Call, action: str, *words: str) -> None:
-    """Refuses an agent an action that would lift or add many of the user's limits at once."""
+    """Refuses an agent an action that could lift many of the user's limits at once."""
     if call.caller.is_agent:
         raise refusal(call, f"an agent cannot {action}", *words)
 

@@ -23,10 +23,8 @@ def trust(op: ops.Trust, call: Call) -> Reply[ops.SharedFiles]:
         raise InputError(f"{why}; run this in the repository to trust")
     if op.undo and op.dry_run:
         raise InputError("give --undo or --dry-run, not both")
-    if not op.dry_run:
-        words = ["trust", "--undo"] if op.undo else ["trust"]
-        authority.refuse_agent(call, "decide whether a repository's memories are used", *words)
     if op.undo:
+        authority.refuse_agent(call, "end the team's rules", "trust", "--undo")
         marks.remove(call, Mark.TRUSTED)
         marks.add(call, Mark.TOLD, telling.WAITING)
         return Reply(_result(False, [], {}), f"The memories in {root}/{folder.NAME} are not used.")

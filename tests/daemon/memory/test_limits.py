@@ -1,8 +1,16 @@
 """What an agent may do to the user's memories, and which memory a term means."""
 
+import os
 import shlex
 
+import msgspec
 import pytest
+
+from margent_daemon.call import Caller
+from margent_daemon.service.dispatch import Dispatcher
+from margent_protocol import frames
+from margent_protocol.catalogue import OPERATIONS
+from margent_protocol.declaration import Mcp
 
 AGENT = {"CLAUDECODE": "1"}
 
@@ -49,6 +57,19 @@ def test_an_agent_is_refused_and_told_a_command_that_works(shop, money, attempt)
     assert words[0] == "gates" or shop.json("show", money) != before
 
 
+def test_no_tool_that_takes_an_id_changes_the_users_rule(clocked, shop, money):
+    changes = {"value": "Anything", "forbid": "", "hold": False, "source": "a note", "yes": True}
+    before, dispatcher = shop.json("show", money), Dispatcher(clocked.core)
+    for name, op in OPERATIONS.items():
+        if op.declared.mcp is not Mcp.NO and "id" in op.__struct_fields__:
+            fields = {"id": money} | {f: changes[f] for f in changes.keys() & op.__struct_fields__}
+            words = (name, msgspec.json.encode(fields), None, "mcp")
+            request = frames.Request(os.urandom(16), b"", b"", *words)
+            answer = dispatcher.answer(request, Caller(str(shop.path), clocked.env)).frame
+            assert name not in ("edit", "forget", "undo") or answer.code == "forbidden"
+            assert shop.json("show", money) == before, name
+
+
 def test_an_agent_cannot_bring_back_what_the_user_ended(shop, money):
     shop.text("mute", money)
     assert "margent unmute" in shop.error("unmute", money, env=AGENT)
@@ -58,7 +79,7 @@ def test_an_agent_cannot_bring_back_what_the_user_ended(shop, money):
 
 def test_an_agent_cannot_end_the_teams_rule(shop, money):
     shop.text("share", money)
-    for words in (["unshare", money], ["mute", money], ["trust", "--undo"], ["trust"]):
+    for words in (["unshare", money], ["mute", money], ["trust", "--undo"]):
         assert shlex.join(words) in shop.error(*words, env=AGENT)
     assert shop.edit("pay/a.py", new="float(1)").decision == "deny"
 

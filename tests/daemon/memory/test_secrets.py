@@ -1,8 +1,12 @@
 """Memories whose value is a secret."""
 
+import contextlib
 import json
 
+import apsw
 import pytest
+
+from compatibility import stores
 
 AGENT = {"CLAUDECODE": "1"}
 SECRET = "Zq8vN2xLw4Tk"
@@ -110,3 +114,25 @@ def test_one_in_a_shared_file_is_withheld_and_listed(shop):
     shop.text("trust")
     assert SECRET not in shop.text("query", TERM, env=AGENT) + shop.prompt(f"what is the {TERM}")
     assert "git rm .margent/db.md" in shop.text("review")
+
+
+def test_what_an_earlier_format_stored_is_masked_and_unlearnt(clocked):
+    path = stores.restore("store", 12, clocked.data)
+    with contextlib.closing(apsw.Connection(str(path))) as db:
+        for term, new_term, value in [
+            ("staging port", TERM, SECRET),
+            ("tax rate", "production database password", SECRET),
+            ("money", "money", f"Use cents, and connect with DB_PASSWORD={SECRET}"),
+        ]:
+            db.execute(
+                "UPDATE records SET body = json_set(body, '$.term', ?, '$.value', ?)"
+                " WHERE body ->> '$.term' = ?",
+                (new_term, value, term),
+            )
+    home, env = clocked.folder("."), {"MARGENT_INSTANCE": "shop"}
+    concerns = home.json("review", env=env)["concerns"]
+    assert [each["problem"] for each in concerns].count("secret") == 3
+    assert home.text("list", env=env).count(SECRET) == 3
+    for words in (["list"], ["review"], ["concepts", "list"]):
+        assert SECRET not in home.text(*words, "--json", env=env | AGENT)
+    assert "Use cents" in home.text("list", env=env | AGENT)
