@@ -1,6 +1,7 @@
 """Whether two memories say the same, nearly the same, or the opposite. By words alone."""
 
 import functools
+import re
 from typing import Literal, NamedTuple
 
 from margent_daemon.memory import claims, scope
@@ -14,6 +15,7 @@ Relation = Literal["duplicate", "contradiction"]
 
 _MOSTLY = 0.75
 _LONGEST_DATUM = 4  # words: "5432" or "the platform team" may be the value of many things
+_SIGNS = re.compile(r"[+#$@%&*=<>|~^]+")  # no words, though they tell `==` from `===`
 
 # In a preference's term, these say nothing of what it applies to.
 _LABELS = """
@@ -36,6 +38,8 @@ def statement(reader: Reader, body: MemoryBody) -> Statement:
 def says_again(reader: Reader, new: Statement, old: Statement) -> bool:
     """Sure enough for one to stand for both. "Python: four spaces" is not "YAML: four spaces"."""
     ours, theirs = new.body.value, old.body.value
+    if _signs(f"{new.body.term} {ours}") != _signs(f"{old.body.term} {theirs}"):
+        return False
     is_read_whole = max(len(ours), len(theirs)) <= claims.READ_CHARS and new.claim.words
     if key_of(ours) != key_of(theirs) and not (is_read_whole and new.claim == old.claim):
         return False
@@ -47,6 +51,8 @@ def relation(a: Statement, b: Statement) -> Relation | None:
     if scope.are_disjoint(a.body, b.body):
         return None
     if a.subject and b.subject and _shared(a.subject, b.subject) == 1:
+        if _signs(a.body.term) != _signs(b.body.term):
+            return None
         return "contradiction" if _are_at_odds(a, b) else "duplicate"
     ours, theirs = _telling(a.claim), _telling(b.claim)
     swapped = {word for word in ours - theirs if claims.antonyms(word) & (theirs - ours)}
@@ -55,6 +61,10 @@ def relation(a: Statement, b: Statement) -> Relation | None:
     if _is_opposite(a.claim, b.claim) or _numbers_differ(a.claim, b.claim):
         return "contradiction"
     return None if _has_rival(ours, theirs) else "duplicate"
+
+
+def _signs(text: str) -> set[str]:
+    return set(_SIGNS.findall(text))
 
 
 def _are_at_odds(a: Statement, b: Statement) -> bool:

@@ -183,7 +183,7 @@ def test_rules_of_one_term_are_kept_apart_by_every_verb(shop):
 
 @pytest.mark.parametrize("kind", ["fact", "rule", "preference"])
 def test_terms_that_differ_by_a_symbol_are_different(shop, kind):
-    terms = ["C style", "C++ style", "C# style", "F style", "F# style"]
+    terms = ["C style", "C++ style", "C# style", "== style", "=== style"]
     assert len({shop.add(term, "Indent by four spaces", "--kind", kind) for term in terms}) == 5
 
 
