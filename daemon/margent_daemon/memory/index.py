@@ -195,7 +195,8 @@ def with_secrets(db: Db) -> list[Record[MemoryBody]]:
 
 def mask_secrets(db: Db) -> None:
     """Takes the secrets of an earlier format's memories out of the index and the concepts."""
-    for (n,) in db.execute("SELECT n FROM memories ORDER BY n").fetchall():
+    numbers = [n for (n,) in db.execute("SELECT n FROM memories ORDER BY n")]
+    for n in numbers:
         for record in MEMORIES.numbered(db, [n]):
             if secrecy.masked(record.body) != record.body:
                 _unindex(db, record)
