@@ -1,6 +1,7 @@
 from margent_daemon.admin import config, instances, projects, stats
 from margent_daemon.area import Area, Tables
-from margent_daemon.places import registry
+from margent_daemon.places import registry, remote
+from margent_daemon.rules import waiting
 from margent_daemon.store import receipts, records
 from margent_daemon.store.migrations import Migration
 from margent_protocol.operations import admin as ops
@@ -22,9 +23,12 @@ AREA = Area(
         ops.ConfigSet: config.set_,
     },
     tables=Tables(
-        kept=["records", "revisions", "machine", "projects", "checkouts", "ignored"],
+        kept=["records", "revisions", "machine", "projects", "checkouts", "ignored", "partings"],
         rebuilt=["receipts"],
     ),
     migrations=[Migration(1, records.SCHEMA + receipts.SCHEMA)],
-    registry_migrations=[Migration(1, registry.SCHEMA + receipts.SCHEMA)],
+    registry_migrations=[
+        Migration(1, registry.SCHEMA + receipts.SCHEMA),
+        Migration(9, registry.PARTING + remote.LEFT_OUT + waiting.SCHEMA),
+    ],
 )

@@ -12,7 +12,7 @@ import apsw
 from margent_daemon.backups import making
 from margent_daemon.call import Call, Reply
 from margent_daemon.chat import copying
-from margent_daemon.places import registry
+from margent_daemon.places import registry, remote
 from margent_daemon.places.resolve import Ignored
 from margent_daemon.store import merging
 from margent_daemon.store.database import Db
@@ -74,10 +74,13 @@ def remove(op: ops.InstancesRemove, call: Call) -> Reply[ops.InstanceChange]:
     if not call.core.stores.exists(name):
         raise NotFoundError(f"nothing is stored in {name}")
     what = f"the instance {name}, with {_described(result)}"
+    remarks = ["Your other machines keep theirs."] if remote.find(call.registry()) else []
     if not op.yes:
-        return Reply(result, plan(f"remove {what}, after a backup"))
-    with _leaving(call, name, None):
+        return Reply(result, plan(f"remove {what}, after a backup", *remarks))
+    with _leaving(call, name, None) as store:
         result.backup = _back_up(call, name, "before-instances-remove")
+        with call.core.stores.open(REGISTRY).writing() as db:
+            remote.leave_out(db, remote.held_in(store))
     _clear_folder(call, name, None)
     return Reply(result, f"Removed {what}. `{restore_command(name)}` brings it back.")
 
@@ -102,7 +105,9 @@ def _make_room(call: Call, name: str) -> str:
     call.settle()
     with making.rotating:
         shelf.rename(name, free)
-    return f" The backups of an earlier {name} are now those of {free}." * bool(shelf.files(free))
+    return (
+        f" The backups of an earlier {name} are now those of {free}." if shelf.files(free) else ""
+    )
 
 
 def _not_global(typed: str) -> str:
@@ -136,7 +141,9 @@ def _described(result: ops.InstanceChange) -> str:
 def _left_out(call: Call, old: str, into: str) -> str:
     source, target = call.read(old), call.read(into)
     count = sum(each.erased for each in copying.compare(source, target)) if source else 0
-    return f" Left out, as erased or pruned in {into}: {counted(count, 'message')}." * bool(count)
+    return (
+        f" Left out, as erased or pruned in {into}: {counted(count, 'message')}." if count else ""
+    )
 
 
 def _variable_note(call: Call, old: str) -> str:

@@ -1,12 +1,15 @@
-"""Listing, joining, forgetting and ignoring projects."""
+"""Listing, joining, parting, forgetting and ignoring projects."""
 
 import os
+import shlex
 
+from margent_daemon import partings
+from margent_daemon.backups.reasserting import WITH_ITS_PROJECT
 from margent_daemon.call import Call, Reply
 from margent_daemon.memory import bulk
-from margent_daemon.places import registry
-from margent_daemon.places.registry import Project
-from margent_daemon.places.resolve import Ignored
+from margent_daemon.places import registry, remote
+from margent_daemon.places.registry import Checkout, Project, Use
+from margent_daemon.places.resolve import Ignored, Unidentified
 from margent_daemon.store import receipts
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import GLOBAL, REGISTRY
@@ -19,6 +22,14 @@ _HELD = """
 SELECT (SELECT count(*) FROM records WHERE project = ?1 AND state != 'purged'), count(*)
 FROM chat_sessions WHERE project = ?1
 """
+_MARK_PURGE = """
+UPDATE revisions SET change = ?
+WHERE id = (SELECT revision FROM records WHERE id = ?) AND change = 'purged'
+"""
+_ONLY_HERE = "This is for this machine only: your others keep theirs, unless you give --everywhere."
+_EVERYWHERE = (
+    "The next sync erases the records on your other machines too. They keep their conversations."
+)
 
 
 def list_(op: ops.Projects, call: Call) -> Reply[ops.ProjectList]:
@@ -32,7 +43,8 @@ def list_(op: ops.Projects, call: Call) -> Reply[ops.ProjectList]:
     ignored = registry.ignored(call.registry())
     rows = [(p.name, f"in {p.instance}", ", ".join(p.folders)) for p in projects]
     rows += [("(ignored)", "", folder) for folder in ignored]
-    return Reply(ops.ProjectList(projects, ignored), columns(rows) or "No projects.")
+    lines = [columns(rows) or "No projects.", *([] if instance else _why_no_project(call))]
+    return Reply(ops.ProjectList(projects, ignored), "\n".join(lines))
 
 
 def add(op: ops.ProjectsAdd, call: Call) -> Reply[ops.ProjectAdded]:
@@ -40,7 +52,11 @@ def add(op: ops.ProjectsAdd, call: Call) -> Reply[ops.ProjectAdded]:
     instance = call.instance
     if instance == GLOBAL:
         raise InputError("the global store belongs to every project, and holds none")
-    old = call.checkout_at(call.folder(op.dir)).project
+    folder = call.folder(op.dir)
+    checkout = call.checkout_at(folder)
+    if op.apart:
+        return _part(call, checkout, folder)
+    old = checkout.project
     new = old._replace(instance=instance, claimed=True)
     if not call.chosen_instance:
         call.claim()
@@ -53,27 +69,40 @@ def add(op: ops.ProjectsAdd, call: Call) -> Reply[ops.ProjectAdded]:
                 registry.bind(db, old.id, instance)
             _erase(call, origin, old.id, leave_tombstones=False)
     registry.bind(call.write(REGISTRY), old.id, instance)
+    if checkout.use == Use.ALONE:
+        registry.set_use(call.write(REGISTRY), checkout.root, Use.FILLED)
     text = f"{new.name} is in the instance {instance}; {counted(moved, 'record')} came along."
+    if others := _joined_with(call, checkout, folder):
+        text += (
+            f" It includes {', '.join(others)}."
+            f" `margent projects add {shlex.quote(op.dir)} --apart` parts this folder from that."
+        )
     return Reply(ops.ProjectAdded(_shown(call, new), moved), text)
 
 
 def forget(op: ops.ProjectsForget, call: Call) -> Reply[ops.ProjectForgotten]:
     project = call.project_named(op.project)
     shown, instance = _shown(call, project), call.chosen_instance or project.instance
+    syncs = remote.find(call.registry()) is not None
+    if op.everywhere and not syncs:
+        raise InputError("this machine does not sync, so --everywhere would reach no other")
     db = call.read(instance)
     count, conversations = db.execute(_HELD, (project.id,)).get if db else (0, 0)
     result = ops.ProjectForgotten(op.yes, shown, count)
     what = counted(count, "record")
     what += f" and {counted(conversations, 'conversation')}" if conversations else ""
     what += f" of {project.name} from the instance {instance}"
+    remarks = [_EVERYWHERE if op.everywhere else _ONLY_HERE] if syncs else []
     if not op.yes:
-        return Reply(result, plan(f"erase {what}"))
-    text = f"Erased {what}."
+        return Reply(result, plan(f"erase {what}", *remarks))
     if db:
-        _erase(call, call.write(instance), project.id, leave_tombstones=True)
+        store = call.write(instance)
+        held = remote.held_in(store, project.id)
+        _erase(call, store, project.id, leave_tombstones=op.everywhere)
+        remote.leave_out(call.write(REGISTRY), held)
     if instance == project.instance:
         registry.drop_project(call.write(REGISTRY), project.id)
-    return Reply(result, text)
+    return Reply(result, " ".join([f"Erased {what}.", *remarks]))
 
 
 def ignore(op: ops.ProjectsIgnore, call: Call) -> Reply[ops.Ignoring]:
@@ -99,10 +128,50 @@ def instances(_: ops.Instances, call: Call) -> Reply[ops.InstanceList]:
         for name in sorted(names)
     ]
     rows = [
-        ("*" * (i.name == current), i.name, megabytes(i.bytes), ", ".join(i.projects))
+        ("*" if i.name == current else "", i.name, megabytes(i.bytes), ", ".join(i.projects))
         for i in found
     ]
     return Reply(ops.InstanceList(current, found), columns(rows) or "No instances.")
+
+
+def _part(call: Call, checkout: Checkout, folder: str) -> Reply[ops.ProjectAdded]:
+    """Memories stay with the former project, since they do not say which folder they came from."""
+    former = checkout.project
+    if not _joined_with(call, checkout, folder):
+        if checkout.common:
+            raise InputError(
+                f"{checkout.root} is a project of its own already, with its subfolders and "
+                "worktrees. `margent projects add . --instance NAME` there moves it to an instance."
+            )
+        registry.set_use(call.write(REGISTRY), checkout.root, Use.ALONE)
+        text = f"Each folder below {checkout.root} is now a project of its own."
+        return Reply(ops.ProjectAdded(_shown(call, former), 0), text)
+    # MARGENT_INSTANCE may well name the instance that it is leaving.
+    instance = call.chosen_instance if call.caller.instance else None
+    new = call.core.places.part(checkout, folder, instance).project
+    conversations = counted(partings.finish(call), "conversation")
+    text = (
+        f"{new.name} is now a project of its own, in the instance {new.instance}, with "
+        f"{conversations} held there. The memories stay with {former.name}, in {former.instance}."
+    )
+    return Reply(ops.ProjectAdded(_shown(call, new), 0), text)
+
+
+def _joined_with(call: Call, checkout: Checkout, folder: str) -> list[str]:
+    """The other clones of a folder's project, or the plain folder that has taken it in."""
+    if not checkout.common:
+        return [checkout.root] if checkout.root != folder else []
+    others = "project = ? AND common IS NOT ?"
+    clones = registry.checkouts(call.registry(), others, checkout.project.id, checkout.common)
+    return [clone.root for clone in clones if os.path.isdir(clone.root)]
+
+
+def _why_no_project(call: Call) -> list[str]:
+    try:
+        call.checkout_at(call.path("."))
+    except Ignored as reason:
+        return [f"Margent {reason}"] if isinstance(reason, Unidentified) else []
+    return []
 
 
 def _current_instance(call: Call) -> str | None:
@@ -136,6 +205,7 @@ def _erase(call: Call, db: Db, project: str, *, leave_tombstones: bool) -> None:
             for record in kind.of_project(db, project):
                 if leave_tombstones:
                     kind.purge(db, record, stamp)
+                    db.execute(_MARK_PURGE, (WITH_ITS_PROJECT, record.id))
                 else:
                     kind.remove(db, record)
     for area in call.core.areas:

@@ -10,9 +10,10 @@ import apsw
 import msgspec
 
 from margent_daemon.call import Call
-from margent_daemon.places import registry
-from margent_daemon.places.registry import Checkout
+from margent_daemon.places import registry, remote
+from margent_daemon.places.registry import Checkout, Use
 from margent_daemon.store import snapshots
+from margent_daemon.store.database import Db
 from margent_daemon.store.instances import REGISTRY
 from margent_protocol.errors import StoreError
 
@@ -20,7 +21,9 @@ from margent_protocol.errors import StoreError
 def note(call: Call, instance: str) -> str:
     with contextlib.suppress(StoreError), call.core.stores.open(REGISTRY).reading() as db:
         found = registry.checkouts(db, "instance = ?", instance)
-        unmarked = [checkout._replace(identity_mark=None) for checkout in found]
+        waiting = registry.without_checkout(db)
+        found += [checkout for checkout in waiting if checkout.project.instance == instance]
+        unmarked = [checkout._replace(identity_mark=None, config_mark=None) for checkout in found]
         return msgspec.json.encode(unmarked).decode() if found else ""
     return ""
 
@@ -32,16 +35,36 @@ def noted(backup: Path) -> list[Checkout]:
 
 
 def bind_again(call: Call, instance: str, checkouts: list[Checkout]) -> list[Checkout]:
-    """Returns those left alone, since they have gone on in another instance or project."""
-    left = []
-    with call.core.stores.open(REGISTRY).writing() as db:
+    """Registers a restored store's projects, and lets sync keep what it holds up to date.
+
+    Returns the folders' present checkouts where they have gone on in another instance or project.
+    """
+    left, stores = [], call.core.stores
+    with stores.open(instance).reading() as store, stores.open(REGISTRY).writing() as db:
         known = {project.id: project for project in registry.projects(db)}
         for checkout in checkouts:
             project = known.get(checkout.project.id, checkout.project._replace(instance=instance))
-            there = [c.project for c in registry.checkouts(db, "root = ?", checkout.root)]
-            is_taken = any(other.claimed and other.id != project.id for other in there)
-            if is_taken or project.instance != instance:
-                left.append(checkout)
-            elif project.id not in known:
-                registry.save(db, checkout._replace(project=project))
+            there = next(iter(registry.checkouts(db, "root = ?", checkout.root)), None)
+            if project.id in known:
+                if there and there.project.instance != instance:
+                    left.append(there)
+            elif checkout.root and not (there and there.use >= Use.FILLED):
+                _take_back(db, checkout._replace(project=project), there)
+            else:
+                registry.add_project(db, project)
+                left += [there] if there else []
+        remote.let_in(db, remote.held_in(store))
     return left
+
+
+def _take_back(db: Db, checkout: Checkout, successor: Checkout | None) -> None:
+    """Returns a folder to its project, from one that a visit or a conversation has started."""
+    use = max(checkout.use, Use.FILLED) if checkout.project.claimed else checkout.use
+    registry.save(db, checkout._replace(use=use))
+    if not successor or successor.project.id == checkout.project.id:
+        return
+    remote.pair_instead(db, successor.project.id, checkout.project.id)
+    if successor.project.claimed:
+        registry.note_parting(db, checkout.root, successor.project.id, is_told=True)
+    elif not registry.checkouts(db, "project = ?", successor.project.id):
+        registry.drop_project(db, successor.project.id)

@@ -91,4 +91,6 @@ def when(backup: Backup) -> str:
 
 
 def _table(files: Sequence[Backup]) -> str:
-    return columns([(f.id, when(f), megabytes(f.size), "damaged" * f.is_damaged) for f in files])
+    return columns(
+        [(f.id, when(f), megabytes(f.size), "damaged" if f.is_damaged else "") for f in files]
+    )

@@ -14,6 +14,8 @@ from margent_daemon.store.merging import History
 from margent_daemon.store.portable import Arrival
 from margent_daemon.store.records import Stamp, State, new_id
 
+WITH_ITS_PROJECT = "purged with its project"  # the one purge that a restore takes back
+
 _RESTORED = "restored"
 _UNINDEXED: merging.Kinds = {}  # a backup has no indexes, and they are rebuilt afterwards
 _HEADS = "SELECT id, revision FROM records"
@@ -39,7 +41,8 @@ def reassert(call: Call, replaced: Db, draft: Db) -> Reasserted:
                 merging.merge(draft, [later], _UNINDEXED)
             continue
         lineage, wanted = Lineage([*earlier.revisions, *later.revisions]), earlier.current()
-        if earlier.revisions[-1].id not in lineage.erased:
+        is_kept = earlier.revisions[-1].id not in lineage.erased
+        if is_kept or lineage.current().change == WITH_ITS_PROJECT:
             ending = _back_to(wanted, lineage.current(), stamp)
             later = History(id_, later.type, later.project, [*later.revisions, *ending])
             restored += bool(ending)

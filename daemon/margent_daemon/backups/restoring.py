@@ -12,8 +12,8 @@ import apsw
 
 from margent_daemon.backups import bindings, indexing, listing, making, reasserting
 from margent_daemon.call import Call, Reply
-from margent_daemon.places import git, remote
-from margent_daemon.places.registry import is_within
+from margent_daemon.places import git, registry, remote
+from margent_daemon.places.registry import Use, is_within
 from margent_daemon.store import receipts, shelf, snapshots
 from margent_daemon.store.database import DAMAGE, Database, Db
 from margent_daemon.store.instances import REGISTRY, checked_name
@@ -71,7 +71,10 @@ def _put_in_place(
         return replaced, remarks, problems
     try:
         for left in bindings.bind_again(call, name, checkouts):
-            remarks.append(f"{left.root} stays with the instance that it uses now.")
+            now = left.project.instance
+            remarks.append(f"{left.root} stays with the instance that it uses now, {now}.")
+            if name == backup.store:
+                remarks.append(f"`margent instances merge {name} {now}` adds {name} to it.")
     except StoreError as error:
         problems.append(str(error))
     # Not cancelled with its caller, which would leave the store without its indexes.
@@ -112,8 +115,9 @@ def _reassert(call: Call, name: str, new: Database) -> list[str]:
         return [_CAUGHT_UP]
     finally:
         call.settle()
-    erased = f", and left out {done.erased:,} purged since" * bool(done.erased)
-    return [f"Took back later changes to {counted(done.restored, 'record')}{erased}.", _SYNCED]
+    erased = f", and left out {done.erased:,} purged since" if done.erased else ""
+    taken = f"Took back later changes to {counted(done.restored, 'record')}{erased}."
+    return [taken, _SYNCED] if any(done) else [_SYNCED]
 
 
 def _readable(call: Call, name: str) -> Db | None:
@@ -143,8 +147,9 @@ def _newest(op: ops.Restore, call: Call) -> Backup:
     is_registry = op.registry or (stores.is_aside(REGISTRY) and not call.chosen_instance)
     name = REGISTRY if is_registry else call.instance
     found = stores.shelf.backups(name)
-    if not (found or is_registry or call.chosen_instance):
-        found = [each for each in stores.shelf.backups() if _was_made_here(call, each)]
+    is_meant = is_registry or call.chosen_instance or stores.is_aside(name)
+    if not (is_meant or (found and call.checkout.use >= Use.FILLED)):
+        found = [*_of_lost_project(call), *found]
     for backup in found:
         if backup.reason != _REPLACED and not _flaw(backup):
             return backup
@@ -154,14 +159,20 @@ def _newest(op: ops.Restore, call: Call) -> Backup:
     raise NotFoundError(f"there is no sound backup of {name}; {way}")
 
 
-def _was_made_here(call: Call, backup: Backup) -> bool:
-    """For a folder whose project the registry has lost or forgotten."""
+def _of_lost_project(call: Call) -> list[Backup]:
+    """The backups of this folder's former project, which the registry has lost or forgotten."""
     folder = call.path(".")
     repository = git.find(folder, call.home)
-    return any(
-        checkout.root == repository.root if repository else is_within(folder, checkout.root)
-        for checkout in bindings.noted(backup.path)
-    )
+    known = {project.id for project in registry.projects(call.registry())}
+    return [
+        backup
+        for backup in call.core.stores.shelf.backups()
+        if any(
+            checkout.root == repository.root if repository else is_within(folder, checkout.root)
+            for checkout in bindings.noted(backup.path)
+            if checkout.root and checkout.project.id not in known
+        )
+    ]
 
 
 def _flaw(backup: Backup) -> str | None:

@@ -5,13 +5,15 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple, Protocol
 
 from margent_daemon.places import registry
-from margent_daemon.places.registry import Checkout, Project, is_within
+from margent_daemon.places.registry import Checkout, Project, Use, is_within
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import GLOBAL, free_name
 from margent_protocol.system import paths
 
 
 class Described(Protocol):
+    @property
+    def name(self) -> str: ...
     @property
     def remote(self) -> str | None: ...
     @property
@@ -40,7 +42,7 @@ class Known:
             folder = f"~/{paths.below(folder, self._home)}".rstrip("/")
         return Identity(project.remote, project.root_commit, folder)
 
-    def root_of(self, theirs: Described) -> str | None:
+    def root_of(self, theirs: Described | Identity) -> str | None:
         """Where a plain folder would be on this machine."""
         if not (folder := theirs.folder):
             return None
@@ -56,6 +58,7 @@ class Known:
             ours
             for ours in self.projects.values()
             if self._is_same(self.identity_of(ours), theirs)
+            and not are_strangers(ours.remote, ours.name, theirs.remote, theirs.name)
             and (ours.id not in apart or (theirs.remote and theirs.remote == ours.remote))
         ]
         return max(alike, key=lambda p: (p.remote == theirs.remote, p.claimed), default=None)
@@ -66,14 +69,14 @@ class Known:
         self.projects.setdefault(project.id, project)
         root = self.root_of(theirs)
         if root and not registry.checkouts(db, "root = ? OR project = ?", root, project.id):
-            registry.save(db, Checkout(project, root))
+            registry.save(db, Checkout(project, root, use=Use.FILLED))
             self._roots[project.id] = root
 
     def free_instance(self, name: str, reserved: Iterable[str] = ()) -> str:
         """Unrelated projects of one name do not share an instance."""
         return free_name(name, {GLOBAL, *reserved, *(p.instance for p in self.projects.values())})
 
-    def _is_same(self, one: Described, other: Described) -> bool:
+    def _is_same(self, one: Identity, other: Described) -> bool:
         """Nothing that both know differs, and there is something that both know."""
         pairs = [(one.root_commit, other.root_commit), (self.root_of(one), self.root_of(other))]
         if one.remote == other.remote or are_forks(one.remote, other.remote):
@@ -85,3 +88,15 @@ class Known:
 def are_forks(one: str | None, other: str | None) -> bool:
     """By their remotes on two machines. A path on one machine says nothing on another."""
     return bool(one and other and one != other and not any(map(os.path.isabs, (one, other))))
+
+
+def are_strangers(remote: str | None, name: str, other_remote: str | None, other_name: str) -> bool:
+    """Whether two machines' repositories of one history may be different clones of a starter.
+
+    That is when one has no remote, the other has a hosted one, and no name is the same.
+    """
+    hosted = remote or other_remote
+    if (remote and other_remote) or not hosted or os.path.isabs(hosted):
+        return False
+    bare, named = (other_name, name) if remote else (name, other_name)
+    return bare.casefold() not in (named.casefold(), hosted.rpartition("/")[2])

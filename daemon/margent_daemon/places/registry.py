@@ -1,5 +1,6 @@
 """The registry's map of folders to projects and of projects to instances."""
 
+import enum
 import os
 from typing import Any, NamedTuple
 
@@ -27,6 +28,29 @@ CREATE TABLE checkouts (
 ) WITHOUT ROWID;
 CREATE TABLE ignored (folder TEXT PRIMARY KEY) WITHOUT ROWID;
 """
+# Without a `config_mark` each remote is read again, which parts the clones that have drifted apart.
+PARTING = """
+ALTER TABLE checkouts ADD COLUMN use INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE checkouts ADD COLUMN remote TEXT;
+ALTER TABLE checkouts ADD COLUMN config_mark TEXT;
+ALTER TABLE checkouts ADD COLUMN trail TEXT;
+UPDATE checkouts SET use = 2 WHERE project IN (SELECT id FROM projects WHERE claimed);
+CREATE TABLE partings (
+    root TEXT PRIMARY KEY,
+    former TEXT NOT NULL,  -- the project that it has left
+    is_told INTEGER NOT NULL,
+    is_moved INTEGER NOT NULL  -- its conversations have followed it
+) WITHOUT ROWID;
+"""
+
+
+class Use(enum.IntEnum):
+    """The most that was done in a checkout."""
+
+    VISITED = 0
+    CONVERSED = 1
+    FILLED = 2  # on purpose; then a plain folder takes in its subfolders
+    ALONE = 3  # a plain folder that was told not to
 
 
 class Project(NamedTuple):
@@ -39,13 +63,17 @@ class Project(NamedTuple):
 
 
 class Checkout(NamedTuple):
-    """A worktree, a clone or a plain folder. The last three fields are a repository's."""
+    """A worktree, a clone or a plain folder. A plain folder has only a root and a use."""
 
     project: Project
     root: str
     common: str | None = None
     birthmark: str | None = None
     identity_mark: str | None = None
+    use: int = Use.VISITED
+    remote: str | None = None  # its own, as of `config_mark`
+    config_mark: str | None = None
+    trail: str | None = None
 
     def relative(self, path: str) -> str | None:
         """A real path as it is stored, or None if it lies outside."""
@@ -59,8 +87,8 @@ def machine(db: Db) -> str:
 
 def checkouts(db: Db, condition: str = "1", *values: Any) -> list[Checkout]:
     rows = db.execute(
-        "SELECT id, name, instance, remote, root_commit, claimed,"
-        " root, common, birthmark, identity_mark"
+        "SELECT id, name, instance, projects.remote, root_commit, claimed,"
+        " root, common, birthmark, identity_mark, use, checkouts.remote, config_mark, trail"
         f" FROM checkouts JOIN projects ON id = project WHERE {condition} ORDER BY root",
         values,
     )
@@ -74,7 +102,8 @@ def projects(db: Db) -> list[Project]:
 def without_checkout(db: Db) -> list[Checkout]:
     """With an empty root: the projects whose last folder another repository has taken."""
     rows = db.execute("SELECT * FROM projects WHERE id NOT IN (SELECT project FROM checkouts)")
-    return [Checkout(Project(*row), root="") for row in rows]
+    waiting = [Project(*row) for row in rows]
+    return [Checkout(p, "", use=Use.FILLED if p.claimed else Use.VISITED) for p in waiting]
 
 
 def project_name(db: Db, project_id: str) -> str | None:
@@ -85,7 +114,7 @@ def project_name(db: Db, project_id: str) -> str | None:
 def save(db: Db, checkout: Checkout) -> None:
     db.execute("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?, ?)", checkout.project)
     db.execute(
-        "INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (checkout.root, checkout.project.id, *checkout[2:]),
     )
 
@@ -97,6 +126,29 @@ def add_project(db: Db, project: Project) -> None:
 
 def bind(db: Db, project_id: str, instance: str) -> None:
     db.execute("UPDATE projects SET instance = ?, claimed = 1 WHERE id = ?", (instance, project_id))
+    db.execute(
+        "UPDATE checkouts SET use = ?1 WHERE project = ?2"
+        " AND NOT EXISTS (SELECT 1 FROM checkouts WHERE project = ?2 AND use >= ?1)",
+        (Use.FILLED, project_id),
+    )
+
+
+def claim(db: Db, checkout: Checkout, use: Use) -> None:
+    """Notes that something is stored from a checkout, and so from its repository's worktrees."""
+    db.execute("UPDATE projects SET claimed = 1 WHERE id = ?", (checkout.project.id,))
+    db.execute(
+        "UPDATE checkouts SET use = max(use, ?) WHERE project = ? AND (root = ? OR common = ?)",
+        (use, checkout.project.id, checkout.root, checkout.common),
+    )
+
+
+def note_parting(db: Db, root: str, former: str, *, is_told: bool) -> None:
+    """Notes that a folder has left a project, which may still hold its conversations."""
+    db.execute("INSERT OR REPLACE INTO partings VALUES (?, ?, ?, 0)", (root, former, is_told))
+
+
+def set_use(db: Db, root: str, use: Use) -> None:
+    db.execute("UPDATE checkouts SET use = ? WHERE root = ?", (use, root))
 
 
 def move_instance(db: Db, old: str, new: str | None) -> None:

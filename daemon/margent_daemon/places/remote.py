@@ -1,6 +1,7 @@
 """The git remote that this data folder syncs through, and how it went last time."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from margent_daemon.store.database import Db
@@ -9,6 +10,10 @@ SCHEMA = """
 CREATE TABLE sync_remote (url TEXT NOT NULL, last_sync TEXT, error TEXT, progress TEXT);
 -- Other machines' ids for a project. One whose project has gone was removed on this machine.
 CREATE TABLE sync_projects (theirs TEXT PRIMARY KEY, ours TEXT NOT NULL) WITHOUT ROWID;
+"""
+LEFT_OUT = """
+-- What was forgotten on this machine only: each record's first revision, and each conversation.
+CREATE TABLE sync_left_out (id TEXT PRIMARY KEY, project TEXT) WITHOUT ROWID;
 """
 
 _CREDENTIALS = re.compile(r"(?<=http://)[^/\s]+@|(?<=https://)[^/\s]+@|(?<=://)[^/\s:]*:[^/\s]*@")
@@ -49,3 +54,33 @@ def note_success(registry: Db, url: str, at: str, progress: str) -> None:
 
 def note_failure(registry: Db, url: str, error: str) -> None:
     registry.execute("UPDATE sync_remote SET error = ? WHERE url = ?", (error, url))
+
+
+def held_in(store: Db, project: str | None = None) -> list[tuple[str, str | None]]:
+    """The ids by which sync knows all or one project's part of a store, with their projects."""
+    return store.execute(
+        "SELECT v.id, project FROM records r JOIN revisions v ON v.record = r.id"
+        " WHERE parents = '[]' AND coalesce(project = ?1, ?1 IS NULL)"
+        " UNION ALL SELECT id, project FROM chat_sessions WHERE coalesce(project = ?1, 1)",
+        (project,),
+    ).fetchall()
+
+
+def leave_out(registry: Db, held: Iterable[tuple[str, str | None]]) -> None:
+    """Keeps sync from bringing these back to this machine."""
+    registry.executemany("INSERT OR REPLACE INTO sync_left_out VALUES (?, ?)", held)
+
+
+def let_in(registry: Db, held: Iterable[tuple[str, str | None]]) -> None:
+    """Ends `leave_out`. The next sync then compares everything, to find what it passed over."""
+    before = registry.total_changes()
+    registry.executemany("DELETE FROM sync_left_out WHERE id = ?", [(id_,) for id_, _ in held])
+    if registry.total_changes() > before:
+        registry.execute("UPDATE sync_remote SET progress = NULL")
+
+
+def pair_instead(registry: Db, old: str, new: str) -> None:
+    """Makes the projects that other machines had for one project here stand for another."""
+    registry.execute(
+        "UPDATE sync_projects SET ours = ?2 WHERE ours = ?1 AND theirs != ?1", (old, new)
+    )

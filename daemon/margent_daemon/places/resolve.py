@@ -1,9 +1,6 @@
-"""From a folder to its checkout. A folder's name never decides which project it is.
+"""From a folder to its checkout, which is registered when it is first seen."""
 
-A repository is recognised by its common directory; then as a clone, by its remote and root commit;
-then as one that has moved. A plain folder is recognised by its path.
-"""
-
+import contextlib
 import functools
 import json
 import os
@@ -11,16 +8,21 @@ import re
 import threading
 from pathlib import PurePath
 
-from margent_daemon.places import git, registry
-from margent_daemon.places.matching import are_forks
-from margent_daemon.places.registry import Checkout, Project, is_within
-from margent_daemon.store.instances import REGISTRY, Stores, free_name, name_from
+import apsw
+
+from margent_daemon.places import clones, git, recognition, registry
+from margent_daemon.places.inquiries import Inquiries, Inquiry
+from margent_daemon.places.recognition import has_left
+from margent_daemon.places.registry import Checkout, Project, Use, is_within
+from margent_daemon.store.database import Db
+from margent_daemon.store.instances import GLOBAL, REGISTRY, Stores, free_name, name_from
 from margent_daemon.store.records import new_id
 from margent_daemon.store.sql import AMONG
 from margent_protocol.address import HOST_FOLDERS
-from margent_protocol.errors import InputError
+from margent_protocol.errors import InputError, StoreError
 from margent_protocol.system.paths import temporary_folder
 
+_IN_PASSING_SECONDS = 0.05
 # A user's $TMPDIR there, which the daemon does not inherit.
 _MACOS_TEMPORARY = re.compile(r"/private/var/folders/[^/]+/[^/]+/T")
 
@@ -35,93 +37,226 @@ class Ignored(InputError):
         )
 
 
+class Unidentified(Ignored):
+    """A new repository that git will not describe. Nothing is recorded there until it does."""
+
+    code = "unidentified"
+
+    def __init__(self, root: str, cause: git.Unanswered) -> None:
+        InputError.__init__(
+            self, f"cannot tell which project {root} is, so nothing is stored for it yet: {cause}"
+        )
+
+
 class Places:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
         self._registering = threading.RLock()
+        self._inquiries = Inquiries()
 
-    def of_folder(self, folder: str, home: str) -> Checkout:
-        """The checkout that holds this real path, registered if it is new. Raises Ignored."""
-        return self._within(git.find(folder, home), folder, home)
+    def of_folder(self, folder: str, home: str, *, is_hook: bool = False) -> Checkout:
+        """The checkout that holds this real path, registered if it is new. Raises Ignored.
 
-    def of_file(self, path: str, home: str) -> Checkout | None:
+        Where git does not answer in time, a hook gets a stand-in that reads only `global`.
+        """
+        return self._within(git.find(folder, home), folder, home, is_hook)
+
+    def of_file(self, path: str, home: str, *, is_hook: bool = False) -> Checkout | None:
         """None for a file in no repository and no known folder. Raises Ignored."""
         folder = os.path.dirname(path)
         if repository := git.find(folder, home):
-            return self._within(repository, folder, home)
-        return self._known(folder, None, home)
+            return self._within(repository, folder, home, is_hook)
+        self._refuse_if_ignored(folder, None)
+        return self._plain(folder, home)
 
-    def claim(self, checkout: Checkout) -> None:
-        if not checkout.project.claimed:
-            self._update(checkout, claimed=True)
+    def claim(self, checkout: Checkout, use: Use = Use.FILLED) -> None:
+        """Notes that something is about to be stored from a checkout."""
+        if not checkout.project.id:
+            raise Unidentified(checkout.root, git.Unanswered("git has not answered"))
+        if not checkout.project.claimed or checkout.use < use:
+            with self._stores.open(REGISTRY).writing() as db:
+                registry.claim(db, checkout, use)
+
+    def refusal(self, checkout: Checkout) -> Unidentified | None:
+        """Why a hook got a stand-in for this checkout, if it did and git has failed."""
+        cause = None if checkout.project.id else self._inquiries.failure_in(checkout.root)
+        return Unidentified(checkout.root, cause) if cause else None
 
     def identify(self, checkout: Checkout) -> None:
         """Record what will recognise a clone or a move. It may take seconds, so no hook asks."""
         if not checkout.common:
             return
         repository = git.Repository(checkout.root, checkout.common)
-        if (mark := git.identity_mark(repository)) != checkout.identity_mark:
-            self._update(
-                checkout._replace(identity_mark=mark),
-                remote=git.remote_of(repository) or checkout.project.remote,
-                root_commit=checkout.project.root_commit or git.root_commit_of(repository),
-            )
+        if (mark := git.identity_mark(repository)) == checkout.identity_mark:
+            return
+        # The next call tries again, and this one must also work on a full disk.
+        with contextlib.suppress(git.Unanswered, StoreError, apsw.Error):
+            inquiry = self._inquiries.begin(is_hook=False).optional()
+            first = checkout.project.root_commit or inquiry.root_commit(repository)
+            with self._stores.open(REGISTRY).writing(
+                durable=False, patience=_IN_PASSING_SECONDS
+            ) as db:
+                for now in registry.checkouts(db, "root = ?", checkout.root):
+                    project = now.project._replace(root_commit=now.project.root_commit or first)
+                    changes = {"identity_mark": mark, "trail": git.trail(repository)}
+                    registry.save(db, now._replace(project=project, **changes))
 
-    def _within(self, repository: git.Repository | None, folder: str, home: str) -> Checkout:
-        if known := self._known(folder, repository, home):
-            return known
-        with self._registering:
-            return self._known(folder, repository, home) or self._register(folder, repository)
+    def look_again(self, project: str) -> None:
+        """Takes in any change to the remotes of a project's checkouts."""
+        with contextlib.suppress(git.Unanswered):
+            self._follow_remotes(project, self._inquiries.begin(is_hook=False).optional())
 
-    def _update(self, checkout: Checkout, **changes: object) -> None:
-        with self._stores.open(REGISTRY).writing() as db:
-            for current in registry.checkouts(db, "root = ?", checkout.root):
-                project = current.project._replace(**changes)  # type: ignore[arg-type]
-                registry.save(db, checkout._replace(project=project))
+    def part(self, checkout: Checkout, folder: str, instance: str | None) -> Checkout:
+        """Makes a clone with its worktrees, or a plain subfolder, a project of its own."""
+        with self._registering, self._stores.open(REGISTRY).writing() as db:
+            if checkout.common:
+                leaving = registry.checkouts(db, "common = ?", checkout.common)
+                project = self._project_for(db, checkout)
+            else:
+                leaving = [Checkout(checkout.project, folder)]
+                project = self._new_project(db, os.path.basename(folder))
+            project = project._replace(instance=instance or project.instance, claimed=True)
+            for each in leaving:
+                registry.save(db, each._replace(project=project, use=Use.FILLED))
+                registry.note_parting(db, each.root, checkout.project.id, is_told=True)
+            return registry.checkouts(db, "root = ?", checkout.root if checkout.common else folder)[
+                0
+            ]
 
-    def _known(self, folder: str, repository: git.Repository | None, home: str) -> Checkout | None:
+    def _within(
+        self, repository: git.Repository | None, folder: str, home: str, is_hook: bool
+    ) -> Checkout:
+        self._refuse_if_ignored(folder, repository)
+        if not repository:
+            return self._plain(folder, home) or self._register_plain(folder, home)
+        inquiry = self._inquiries.begin(is_hook=is_hook)
+        try:
+            return self._current(repository, inquiry) or self._register(repository, inquiry)
+        except git.Unanswered as cause:
+            if not is_hook:
+                raise Unidentified(repository.root, cause) from None
+            project = Project("", recognition.name_of(repository.common), GLOBAL, None, None, False)
+            return Checkout(project, *repository, git.birthmark(repository))
+
+    def _refuse_if_ignored(self, folder: str, repository: git.Repository | None) -> None:
         if not folder.isascii() and folder.encode(errors="replace").decode() != folder:
             raise InputError(f"the name of the folder {folder!r} is not valid UTF-8")
         with self._stores.open(REGISTRY).reading() as db:
             ignored = registry.ignored(db)
-            if repository:
-                found = registry.checkouts(db, "root = ?", repository.root)
-            else:
-                lineage = json.dumps([folder, *map(str, PurePath(folder).parents)])
-                found = registry.checkouts(db, f"root {AMONG}", lineage)
         for place in ignored:
             # Ignoring a repository covers its worktrees, wherever they are.
             if is_within(folder, place) or (repository and is_within(repository.common, place)):
                 raise Ignored(place)
-        if not repository:
-            return _nearest_plain(found, folder, home)
-        marks = (repository.common, git.birthmark(repository))
-        return next((c for c in found if (c.common, c.birthmark) == marks), None)
 
-    def _register(self, folder: str, repository: git.Repository | None) -> Checkout:
-        store = self._stores.open(REGISTRY)
-        with store.reading() as db:
-            known = registry.checkouts(db) + registry.without_checkout(db)
-            taken = {project.instance for project in registry.projects(db)}
-        if repository:
-            remote = git.remote_of(repository)
-            project = _recognised(repository, remote, known)
-            project = project or self._new_project(_name_of(repository), remote, taken)
-            checkout = Checkout(project, *repository, git.birthmark(repository))
-        else:
-            project = _of_moved_host(folder, known)
-            project = project or self._new_project(os.path.basename(folder), None, taken)
-            checkout = Checkout(project, folder)
-        with store.writing() as db:
-            for other in known:
-                if other.project.id == checkout.project.id and _has_left(other):
-                    registry.drop_checkout(db, other.root)
-            registry.save(db, checkout)
-        return checkout
+    def _checkouts(self, condition: str, *values: str) -> list[Checkout]:
+        with self._stores.open(REGISTRY).reading() as db:
+            return registry.checkouts(db, condition, *values)
 
-    def _new_project(self, name: str, remote: str | None, taken: set[str]) -> Project:
+    def _everything(self) -> list[Checkout]:
+        with self._stores.open(REGISTRY).reading() as db:
+            return registry.checkouts(db) + registry.without_checkout(db)
+
+    # Plain folders
+
+    def _plain(self, folder: str, home: str) -> Checkout | None:
+        lineage = json.dumps([folder, *map(str, PurePath(folder).parents)])
+        return _nearest_plain(self._checkouts(f"root {AMONG}", lineage), folder, home)
+
+    def _register_plain(self, folder: str, home: str) -> Checkout:
+        with self._registering:
+            if known := self._plain(folder, home):
+                return known
+            project = _of_moved_host(folder, self._everything())
+            with self._stores.open(REGISTRY).writing() as db:
+                project = project or self._new_project(db, os.path.basename(folder))
+                return _settle_in(db, Checkout(project, folder))
+
+    # Repositories
+
+    def _with_kin(self, repository: git.Repository) -> tuple[Checkout | None, list[Checkout]]:
+        """The repository's checkout if it is registered, and all those of its project."""
+        own = "project = (SELECT project FROM checkouts WHERE root = ?)"
+        kin, marks = self._checkouts(own, repository.root), (*repository, git.birthmark(repository))
+        return next((c for c in kin if (c.root, c.common, c.birthmark) == marks), None), kin
+
+    def _current(self, repository: git.Repository, inquiry: Inquiry) -> Checkout | None:
+        """The registered checkout, in the project that its remote now puts it in."""
+        known, kin = self._with_kin(repository)
+        if not (known and clones.unread(kin)):
+            return known
+        with contextlib.suppress(git.Unanswered, StoreError, apsw.Error):  # then it stays put
+            self._follow_remotes(known.project.id, inquiry.optional())
+        return self._with_kin(repository)[0]
+
+    def _register(self, repository: git.Repository, inquiry: Inquiry) -> Checkout:
+        mark, remote = git.config_mark(repository), inquiry.remote(repository)
+        for project in clones.in_doubt(remote, self._everything()):
+            self._follow_remotes(project, inquiry)
+        # Git answers before the lock is taken, and the inquiry keeps its answers.
+        recognition.predecessor(repository, remote, self._everything(), inquiry)
+        with self._registering:
+            if known := self._with_kin(repository)[0]:
+                return known
+            other = recognition.predecessor(repository, remote, self._everything(), inquiry)
+            with self._stores.open(REGISTRY).writing() as db:
+                name = recognition.name_of(repository.common)
+                project = other.project if other else self._new_project(db, name)
+                if not (project.remote or (other and remote in (other.root, other.common))):
+                    project = project._replace(remote=remote)
+                is_same = other and (other.common == repository.common or has_left(other))
+                checkout = Checkout(
+                    project,
+                    *repository,
+                    git.birthmark(repository),
+                    use=other.use if other and is_same else Use.VISITED,
+                    # A repository that moved is then compared with what it was.
+                    remote=other.remote if other and is_same else remote,
+                    config_mark=None if is_same else mark,
+                    trail=git.trail(repository),
+                )
+                checkout = _settle_in(db, checkout)
+        return self._current(repository, inquiry) or checkout
+
+    def _follow_remotes(self, project: str, inquiry: Inquiry) -> None:
+        """Reads the remotes that may have changed, and parts the clones that no longer agree."""
+        fresh = clones.read(clones.unread(self._checkouts("project = ?", project)), inquiry)
+        if not fresh:
+            return
+        with self._registering, self._stores.open(REGISTRY).writing() as db:
+            before = registry.checkouts(db, "project = ?", project)
+            after = [each._replace(**fresh.get(each.common, {})) for each in before]
+            for checkout in after:
+                registry.save(db, checkout)
+            pairs = zip(before, after, strict=True)
+            if any(old.remote != new.remote for old, new in pairs):
+                self._regroup(db, [c for c in after if c.common and not has_left(c)])
+
+    def _regroup(self, db: Db, checkouts: list[Checkout]) -> None:
+        for rank, group in enumerate(clones.groups(checkouts)):
+            lead = clones.leader(group)
+            former = lead.project
+            project = former._replace(remote=lead.remote)
+            if rank or (lead.use < Use.FILLED and lead.remote != former.remote):
+                fallback = self._project_for(db, lead) if rank else project
+                project = clones.namesake(registry.projects(db), lead) or fallback
+            for checkout in group:
+                if project.id == former.id:
+                    registry.save(db, checkout._replace(project=project))
+                    continue
+                registry.save(db, checkout._replace(project=project, use=Use.VISITED))
+                if former.claimed:
+                    registry.note_parting(db, checkout.root, former.id, is_told=not rank)
+            if project.id != former.id and not former.claimed and group == checkouts:
+                registry.drop_project(db, former.id)
+
+    def _project_for(self, db: Db, clone: Checkout) -> Project:
+        project = self._new_project(db, recognition.name_of(clone.common or clone.root))
+        return project._replace(remote=clone.remote, root_commit=clone.project.root_commit)
+
+    def _new_project(self, db: Db, name: str) -> Project:
+        taken = {project.instance for project in registry.projects(db)}
         base, taken = name_from(name), taken | {*self._stores.names(), *self._stores.aside()}
-        return Project(new_id(), name or base, free_name(base, taken), remote, None, claimed=False)
+        return Project(new_id(), name or base, free_name(base, taken), None, None, claimed=False)
 
 
 def holds_unrelated_folders(folder: str, home: str) -> bool:
@@ -134,73 +269,31 @@ def _temporary() -> tuple[str, ...]:
     return "/tmp", "/private/tmp", os.path.realpath(temporary_folder())
 
 
+def _settle_in(db: Db, checkout: Checkout) -> Checkout:
+    """Saves a new checkout in place of those of its project that have gone."""
+    for other in registry.checkouts(db, "project = ?", checkout.project.id):
+        if has_left(other):
+            registry.drop_checkout(db, other.root)
+    registry.save(db, checkout)
+    return checkout
+
+
 def _nearest_plain(lineage: list[Checkout], folder: str, home: str) -> Checkout | None:
-    """A folder takes in its subfolders only once something has been stored for it."""
-    for checkout in reversed(lineage):
-        covers = checkout.root == folder or not holds_unrelated_folders(checkout.root, home)
-        if checkout.project.claimed and covers:
-            return checkout
-    return next((checkout for checkout in lineage if checkout.root == folder), None)
+    """A folder takes in its subfolders once it was filled on purpose, but for those in use."""
+    own = next((checkout for checkout in lineage if checkout.root == folder), None)
+    in_use = [checkout for checkout in lineage if checkout.use > Use.VISITED]
+    if own in in_use:
+        return own
+    is_taken_in = any(
+        checkout.use == Use.FILLED and not holds_unrelated_folders(checkout.root, home)
+        for checkout in in_use
+    )
+    return in_use[-1] if is_taken_in and in_use[-1].use != Use.ALONE else own
 
 
 def _of_moved_host(folder: str, known: list[Checkout]) -> Project | None:
     """A host with no project open works inside the data folder, and so moves with it."""
     if (ending := PurePath(folder).parts[-2:])[0] != HOST_FOLDERS:
         return None
-    earlier = (c for c in known if PurePath(c.root).parts[-2:] == ending and _has_left(c))
+    earlier = (c for c in known if PurePath(c.root).parts[-2:] == ending and has_left(c))
     return next((checkout.project for checkout in earlier), None)
-
-
-def _has_left(checkout: Checkout) -> bool:
-    """Its folder has gone, or holds something else by now."""
-    if not checkout.common:
-        return not os.path.isdir(checkout.root)
-    there = git.at(checkout.root)
-    return not there or git.birthmark(there) != checkout.birthmark
-
-
-def _name_of(repository: git.Repository) -> str:
-    main, directory = os.path.split(repository.common)
-    return os.path.basename(main) if directory.startswith(".") else directory.removesuffix(".git")
-
-
-def _recognised(
-    repository: git.Repository, remote: str | None, known: list[Checkout]
-) -> Project | None:
-    birthmark = git.birthmark(repository)
-
-    def has_its_history(project: Project) -> bool:
-        return bool(project.root_commit) and git.has_commit(repository, project.root_commit or "")
-
-    def is_worktree(other: Checkout) -> bool:
-        return (other.common, other.birthmark) == (repository.common, birthmark)
-
-    def was_renamed(other: Checkout) -> bool:
-        return other.birthmark == birthmark and git.is_telling(birthmark) and _has_left(other)
-
-    def is_clone(other: Checkout) -> bool:
-        if not remote or remote not in (other.project.remote, other.root, other.common):
-            return False
-        cannot_tell = not other.project.root_commit or git.is_shallow(repository)
-        return cannot_tell or has_its_history(other.project)
-
-    def took_its_place(other: Checkout) -> bool:
-        """`git init` in a known folder, or the same repository restored to it."""
-        if other.root != repository.root:
-            return False
-        if other.project.root_commit:
-            return has_its_history(other.project)
-        return not (remote and other.project.remote)
-
-    def was_moved_by_copying(other: Checkout) -> bool:
-        is_fork = remote and other.project.remote and remote != other.project.remote
-        if not other.root:  # it came from another machine
-            is_fork = are_forks(remote, other.project.remote)
-        return not is_fork and _has_left(other) and has_its_history(other.project)
-
-    claimed_first = sorted(known, key=lambda checkout: not checkout.project.claimed)
-    for test in (is_worktree, was_renamed, is_clone, took_its_place, was_moved_by_copying):
-        for other in claimed_first:
-            if test(other):
-                return other.project
-    return None

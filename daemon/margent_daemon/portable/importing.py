@@ -16,6 +16,7 @@ import apsw
 
 from margent_daemon.backups.making import back_up
 from margent_daemon.call import Call, Reply
+from margent_daemon.memory import authority
 from margent_daemon.portable import lines, records
 from margent_daemon.portable.lines import Reader
 from margent_daemon.portable.placing import Placing
@@ -43,6 +44,9 @@ _PURGED = "SELECT n FROM records WHERE state = 'purged'"
 
 
 def import_(op: ops.Import, call: Call) -> Reply[ops.Imported]:
+    if not op.dry_run:
+        words = ["import", op.file, *(["--here"] if op.here else [])]
+        authority.refuse_agent(call, "import records, which may change the user's rules", *words)
     portables = {each.name: each for area in call.core.areas for each in area.portables}
     forms = {lines.RECORD: records.RecordLine} | {n: each.form for n, each in portables.items()}
     with contextlib.ExitStack() as stack:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from margent_daemon.chat.portable import CONVERSATIONS, Conversation
-from margent_daemon.clock import for_reading
+from margent_daemon.clock import day_of, for_reading
 from margent_daemon.portable import lines
 from margent_daemon.portable.lines import Line
 from margent_daemon.portable.records import RecordLine
@@ -92,7 +92,7 @@ def _record(record: RecordLine, project: str | None) -> str:
     texts = [*(body[name] for name in _TEXTS if body.get(name)), *body.get("chunks", ())]
     title = next((body[name] for name in _TITLES if name in body), "".join(texts[:1]))
     title = gist(title, _TITLE_CHARS) if title in texts else title
-    facts = [f"`{record.id}`", max(revision.at for revision in record.revisions)[:10]]
+    facts = [f"`{record.id}`", day_of(max(revision.at for revision in record.revisions))]
     facts += [_inline(project)] if project else []
     facts += [name for name in _MARKS if body.get(name)]
     facts += [f"{name}: {_listed(body[name])}" for name in _DETAILS if body.get(name)]

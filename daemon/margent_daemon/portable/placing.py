@@ -56,9 +56,8 @@ class Placing:
             if line.instance not in self.instances:
                 continue
             ours, name = self._matched.get(id_), one_line(line.content.name)
-            hint = " To bind it yourself, import from its folder with --here." * (
-                id_ == self._header.project
-            )
+            is_own = id_ == self._header.project
+            hint = " To bind it yourself, import from its folder with --here." if is_own else ""
             if not ours and (folder := one_line(line.content.folder or "")):
                 found.append(f"{name} was the folder {folder}, which is not here.{hint}")
             elif not ours:

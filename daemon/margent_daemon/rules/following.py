@@ -13,7 +13,7 @@ import weakref
 from typing import Any
 
 from margent_daemon.area import Area
-from margent_daemon.call import Call, Caller, Handler, Reply
+from margent_daemon.call import READS_PATIENCE, Call, Caller, Handler, Reply
 from margent_daemon.core import Core
 from margent_daemon.places import git, registry
 from margent_daemon.places.registry import Checkout
@@ -21,10 +21,12 @@ from margent_daemon.project_files import watching
 from margent_daemon.project_files.watching import Watch
 from margent_daemon.rules import followed, formats, importing
 from margent_daemon.rules.followed import Followed
+from margent_daemon.store.database import BusyError
 from margent_protocol.declaration import Effect
 from margent_protocol.errors import InputError
 
 _JOB = "rules"
+_QUEUED_JOB = "rules-queued"  # behind another writer; nothing waits for it
 _PATIENCE_SECONDS = 5.0  # for an update, before answering from what is stored so far
 _HOOKS_PATIENCE_SECONDS = 0.5
 _MOST_FOLDERS_WATCHED = 2_000
@@ -36,6 +38,8 @@ def refresh(call: Call, *_: object) -> None:
     """It ends the call's transactions and snapshots if there is anything to wait for."""
     is_behind, is_hook = False, call.caller.channel == "hook"
     for one in followed.of_project(call, call.checkout.project.id):
+        if call.core.jobs.is_running(_key(_QUEUED_JOB, one)):
+            continue
         watch = _watches.setdefault(call.core, {}).get(one.top)
         has_changed = _has_changed(one, is_watched=is_hook and bool(watch and not watch.is_broken))
         if has_changed or one.top not in _watches[call.core] or (watch and watch.is_broken):
@@ -88,7 +92,29 @@ def _start(core: Core, caller: Caller, one: Followed) -> None:
     """As the import was made, whoever asks now."""
     variables = {"HOME": caller.variables.get("HOME", ""), "CLAUDE_CONFIG_DIR": one.config}
     call = Call(core, Caller(one.top, variables, one.instance))
-    call.in_background(f"{_JOB} {one.project} {one.top}", lambda job: _catch_up(job, one))
+    call.in_background(_key(_JOB, one), lambda job: _catch_up_or_queue(job, one))
+
+
+def _key(job: str, one: Followed) -> str:
+    return f"{job} {one.project} {one.top}"
+
+
+def _catch_up_or_queue(call: Call, one: Followed) -> None:
+    """Reads and hooks wait for this job, so it must not wait for the store's writer."""
+    call.patience = READS_PATIENCE
+    try:
+        with call.running():
+            _catch_up(call, one)
+    except BusyError:
+        call.in_background(_key(_QUEUED_JOB, one), lambda job: _start_when_free(job, one))
+
+
+def _start_when_free(call: Call, one: Followed) -> None:
+    while not call.core.jobs.stopping.is_set():
+        with contextlib.suppress(BusyError), call.running():
+            call.write(call.instance, durable=False)
+            break
+    _start(call.core, call.caller, one)
 
 
 def _catch_up(call: Call, wanted: Followed) -> None:

@@ -1,7 +1,7 @@
 """`rules import`: bringing a project's memories in line with its rule files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 from margent_daemon.call import Call, Reply
@@ -10,9 +10,10 @@ from margent_daemon.places import git
 from margent_daemon.places.registry import Checkout, is_within
 from margent_daemon.places.resolve import holds_unrelated_folders
 from margent_daemon.project_files.watching import stamp_of
-from margent_daemon.rules import finding, followed, keeping, reading
+from margent_daemon.rules import finding, followed, keeping, provenance, reading, waiting
 from margent_daemon.rules.formats import AUTO_MEMORY, TOOL_FOLDERS, RuleFile
 from margent_daemon.rules.keeping import Change
+from margent_daemon.rules.provenance import Verdict
 from margent_daemon.store.instances import GLOBAL
 from margent_daemon.text.layout import counted, first_of, one_line
 from margent_protocol.errors import InputError
@@ -20,6 +21,44 @@ from margent_protocol.operations import rules as ops
 
 _FILES_A_TRANSACTION = 50
 _MOST_LISTED = 20
+_FOR_THE_USER = "it is new or changed, and waits until the user runs `margent rules import`"
+
+_Draft = reading.Draft | InputError
+
+
+class _Gate:
+    """Lets through what needs no acceptance, where the user is not the one who imports."""
+
+    def __init__(self, call: Call, checkout: Checkout, top: str) -> None:
+        self._call, self._checkout = call, checkout
+        self.waited = waiting.files(call, checkout.project.id, top)
+        self.held: set[str] = set()  # names
+        self.unsettled: set[str] = set()  # paths
+
+    def admits(self, file: RuleFile, draft: _Draft) -> bool:
+        checkout, project = self._checkout, self._checkout.project.id
+        db = (
+            self._call.read(_instance_of(self._call, checkout)) if file.name.isprintable() else None
+        )
+        if db and keeping.is_edited(db, project, file.name):
+            return False
+        if isinstance(draft, InputError):
+            return not (db and keeping.is_binding(db, project, file.name))
+        if file.format is AUTO_MEMORY or (db and keeping.is_nothing_new(db, project, draft.body)):
+            return True
+        verdict = Verdict.FOREIGN
+        if db and keeping.has_rule(db, project, file.name):
+            was_foreign = file.name in self.waited
+            verdict = provenance.of_change(checkout, file.path, was_foreign=was_foreign)
+            if _draft(file, checkout, {}) != draft:  # git was asked about another text
+                verdict = Verdict.UNSETTLED
+        if verdict is Verdict.UNSETTLED:
+            self.unsettled.add(file.path)
+        if verdict is Verdict.FOREIGN or (
+            verdict is Verdict.UNSETTLED and file.name in self.waited
+        ):
+            self.held.add(file.name)
+        return verdict is Verdict.OWN
 
 
 def import_folder(op: ops.RulesImport, call: Call) -> Reply[ops.RulesImported]:
@@ -27,10 +66,17 @@ def import_folder(op: ops.RulesImport, call: Call) -> Reply[ops.RulesImported]:
     checkout = _checkout_of(call, top)
     found = finding.rule_files(call, checkout, top)
     stamps = _stamps(call, checkout, top, found)
-    result = _import(call, checkout, [*found.files, *_vanished(call, checkout, top)])
+    files, project = [*found.files, *_vanished(call, checkout, top)], checkout.project.id
+    is_followed = bool(followed.of_project(call, project))
+    gate = _Gate(call, checkout, top) if call.caller.is_agent and is_followed else None
+    result = _import(call, checkout, files, gate.admits if gate else None)
     result.skipped += found.skipped
+    if gate:
+        result.skipped += [ops.Remark(name, _FOR_THE_USER) for name in sorted(gate.held)]
+    elif result.imported:
+        waiting.release(call, project, [file.name for file in files])
     if result.imported:
-        followed.save(call, checkout, top, finding.config_folder(call), stamps)
+        _follow(call, checkout, top, stamps, gate)
     return Reply(result, _told(result, top), status=int(not (result.imported or result.removed)))
 
 
@@ -39,27 +85,34 @@ def import_changes(call: Call, checkout: Checkout, top: str, known: dict[bytes, 
     found = finding.rule_files(call, checkout, top)
     stamps = _stamps(call, checkout, top, found)
     if stamps != known:
+        gate = _Gate(call, checkout, top)
         changed = {os.fsdecode(path) for path, stamp in stamps.items() if known.get(path) != stamp}
+        changed |= {file.path for file in found.files if file.name in gate.waited}
         # With its other names, so that a link to a file is not imported beside it.
         targets = {os.path.realpath(path) for path in changed}
         files = [file for file in found.files if os.path.realpath(file.path) in targets]
         # A rule that came from another machine may have a file that was never here.
         files[:0] = [f for f in _vanished(call, checkout, top) if os.fsencode(f.path) in known]
-        _import(call, checkout, [file for file in files if not _is_edited(call, checkout, file)])
-        followed.save(call, checkout, top, finding.config_folder(call), stamps)
+        _import(call, checkout, files, gate.admits)
+        _follow(call, checkout, top, stamps, gate)
     return found.folders
+
+
+def _follow(
+    call: Call, checkout: Checkout, top: str, stamps: dict[bytes, str], gate: _Gate | None
+) -> None:
+    """Notes how the files looked, and which of them wait. The unsettled ones are read again."""
+    again = dict.fromkeys(map(os.fsencode, gate.unsettled if gate else ()), "?")
+    waiting.save(call, checkout.project.id, top, gate.held if gate else ())
+    followed.save(call, checkout, top, finding.config_folder(call), stamps | again)
 
 
 def _stamps(call: Call, checkout: Checkout, top: str, found: finding.Found) -> dict[bytes, str]:
     """Taken before the files are read, so that a change in between is seen next time."""
-    return {os.fsencode(p): stamp_of(p) for p in finding.places(call, checkout, top, found)}
-
-
-def _is_edited(call: Call, checkout: Checkout, file: RuleFile) -> bool:
-    db = call.read(_instance_of(call, checkout))
-    return bool(
-        db and file.name.isprintable() and keeping.is_edited(db, checkout.project.id, file.name)
-    )
+    places = finding.places(call, checkout, top, found)
+    if checkout.common and waiting.files(call, checkout.project.id, top):
+        places.append(f"{checkout.common}/logs/HEAD")  # a commit makes a staged edit the user's
+    return {os.fsencode(place): stamp_of(place) for place in places}
 
 
 def _checkout_of(call: Call, top: str) -> Checkout:
@@ -90,7 +143,12 @@ def _vanished(call: Call, checkout: Checkout, top: str) -> list[RuleFile]:
     ]
 
 
-def _import(call: Call, checkout: Checkout, files: Sequence[RuleFile]) -> ops.RulesImported:
+def _import(
+    call: Call,
+    checkout: Checkout,
+    files: Sequence[RuleFile],
+    admits: Callable[[RuleFile, _Draft], bool] | None,
+) -> ops.RulesImported:
     """Files are read before each transaction begins, so that other writers hardly wait."""
     result = ops.RulesImported(checkout.project.name)
     if files:
@@ -100,14 +158,13 @@ def _import(call: Call, checkout: Checkout, files: Sequence[RuleFile]) -> ops.Ru
         call.settle()
         call.progress("Importing rules", start, len(files))
         batch = files[start : start + _FILES_A_TRANSACTION]
-        for file, draft in [(file, _draft(file, checkout, first_names)) for file in batch]:
+        drafts = [(file, _draft(file, checkout, first_names)) for file in batch]
+        for file, draft in [pair for pair in drafts if not admits or admits(*pair)]:
             _store(call, checkout, file, draft, result)
     return result
 
 
-def _draft(
-    file: RuleFile, checkout: Checkout, first_names: dict[tuple[str, str], str]
-) -> reading.Draft | InputError:
+def _draft(file: RuleFile, checkout: Checkout, first_names: dict[tuple[str, str], str]) -> _Draft:
     first = first_names.setdefault((os.path.realpath(file.path), file.folder), file.name)
     if first != file.name:
         return InputError(f"it is the same file as {first}")
@@ -121,7 +178,7 @@ def _store(
     call: Call,
     checkout: Checkout,
     file: RuleFile,
-    draft: reading.Draft | InputError,
+    draft: _Draft,
     result: ops.RulesImported,
 ) -> None:
     db, project = call.write(_instance_of(call, checkout)), checkout.project.id
@@ -157,7 +214,7 @@ def _told(result: ops.RulesImported, top: str) -> str:
         "Skipped": [f"{each.file}: {each.reason}" for each in result.skipped],
         "Imported in part": [f"{each.file}: {each.reason}" for each in result.warnings],
     }.items():
-        lines += [f"{heading}:"] * bool(remarks)
+        lines += [f"{heading}:"] if remarks else []
         listed = [f"  {one_line(remark)}" for remark in remarks]
         lines += first_of(listed, _MOST_LISTED, ", which --json lists")
     return "\n".join(lines)

@@ -18,6 +18,7 @@ _IMPORTED = "imported again"
 _FILE_GONE = "forgotten with its file"
 
 _EDITABLE = ("kind", "term", "value", "paths")
+_SAID = ("kind", "value", "paths", "imported")
 _FROM_THE_FILE = (*_EDITABLE, "origin", "anchor", "imported")
 
 
@@ -66,9 +67,38 @@ def is_edited(db: Db, project: str, file: str) -> bool:
     return any(getattr(rule.body, name) != getattr(before, name) for name in _EDITABLE)
 
 
+def is_binding(db: Db, project: str, file: str) -> bool:
+    """Whether a hold or a ban was put on the file's rule."""
+    rule = imported.from_file(db, project, file)
+    return bool(rule and (rule.body.hold or rule.body.forbid))
+
+
+def has_rule(db: Db, project: str, file: str) -> bool:
+    """Whether the file was ever imported."""
+    return imported.from_file(db, project, file) is not None
+
+
+def is_nothing_new(db: Db, project: str, draft: MemoryBody) -> bool:
+    """Whether the file's rule has said just this before, or was forgotten and so stays unused."""
+    if (rule := imported.from_file(db, project, draft.source or "")) is None:
+        return False
+    revisions, draft = history(db, rule.id), MEMORIES.redacted(draft)
+    if rule.state != State.LIVE and revisions[-1].change != _FILE_GONE:
+        return True
+    terms = (draft.term, f"{draft.term} ({draft.source})")
+    return any(
+        body.term in terms and all(getattr(body, name) == getattr(draft, name) for name in _SAID)
+        for body in map(_body_of, revisions)
+    )
+
+
+def _body_of(revision: Revision) -> MemoryBody:
+    return msgspec.json.decode(msgspec.json.encode(revision.body), type=MemoryBody)
+
+
 def _as_last_imported(revisions: list[Revision]) -> MemoryBody:
     last = next((r for r in reversed(revisions) if r.change == _IMPORTED), revisions[0])
-    return msgspec.json.decode(msgspec.json.encode(last.body), type=MemoryBody)
+    return _body_of(last)
 
 
 def _refreshed(old: MemoryBody, draft: MemoryBody) -> MemoryBody:

@@ -84,7 +84,7 @@ def _titled(file: RuleFile, document: Document) -> tuple[str, str]:
     """Its term and its value."""
     body = printable(document.body).strip()
     if not body:
-        raise InputError("it has no text" + " below its frontmatter" * bool(document.written))
+        raise InputError(f"it has no text{' below its frontmatter' if document.written else ''}")
     pointer = _INDEX_LINE if file.format is AUTO_MEMORY else _INCLUSION
     if all(map(pointer.fullmatch, filter(None, map(str.strip, body.split("\n"))))):
         raise InputError("it only points to other files")

@@ -19,6 +19,6 @@ AREA = Area(
     migrations=[Migration(11, merging.SCHEMA + marks.SCHEMA)],
     registry_migrations=[Migration(8, remote.SCHEMA)],
     copies=traces.copies,
-    tables=Tables(kept=["sync_marks", "sync_remote", "sync_projects"]),
+    tables=Tables(kept=["sync_marks", "sync_remote", "sync_projects", "sync_left_out"]),
     checks=[verbs.check],
 )

@@ -8,6 +8,8 @@ import msgspec
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.clock import for_reading
+from margent_daemon.memory import authority, secrecy
+from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store import merging
 from margent_daemon.store.database import Db
 from margent_daemon.store.lineage import SETTLED, STATE, Lineage, Version
@@ -65,7 +67,7 @@ class Conflict(NamedTuple):
             values = [f"{f}: {one_line(str(side.body[f]))}" for f in fields if f in side.body]
             said = "; ".join(values) or f"no {' or '.join(filter(None, self.fields)) or 'deletion'}"
             said = said if side.state == State.LIVE else "deleted"
-            lines.append(f"  ({n}) {for_reading(side.at)}{', in force' * (n == 1)}: {said}")
+            lines.append(f"  ({n}) {for_reading(side.at)}{', in force' if n == 1 else ''}: {said}")
         return lines
 
 
@@ -94,6 +96,11 @@ def settle(op: ops.Settle, call: Call) -> Reply[ops.Settled]:
         ids = ", ".join(side.id for side in conflict.sides)
         raise InputError(f"--keep takes one of the versions that `review` shows: {ids}")
     (side,), record, current = chosen, conflict.record, conflict.current
+    for version in conflict.as_records() if conflict.kind is MEMORIES else ():
+        words = ("settle", record.id, "--keep", side.id)
+        authority.protect(call, version.body, *words)
+        if secrecy.is_secret(version.body):
+            authority.refuse_agent(call, "settle a value that looks like a secret", *words)
     ending = Version(new_id(), [current.id], *call.stamp(), SETTLED, side.state, side.body)
     history = merging.History(record.id, conflict.kind.name, record.project, [current, ending])
     merging.merge(db, [history], call.core.kinds)

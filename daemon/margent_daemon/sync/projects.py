@@ -12,8 +12,11 @@ class Projects:
     def __init__(self, call: Call, index: Index) -> None:
         self._call = call
         self._index = index
-        for checkout in registry.checkouts(call.registry(), "claimed OR remote IS NULL"):
+        wanted = registry.checkouts(call.registry(), "claimed OR projects.remote IS NULL")
+        for checkout in wanted:
             call.core.places.identify(checkout)  # a hook that met it had no time to
+        for project in {checkout.project.id for checkout in wanted}:
+            call.core.places.look_again(project)
         call.settle()
         db = call.registry()
         self._machine = registry.machine(db)
@@ -21,9 +24,15 @@ class Projects:
         self._here = self._known.projects
         self._ours: dict[str, str] = dict(db.execute("SELECT theirs, ours FROM sync_projects"))
         self.has_returned = False  # a project whose records were being left out
+        left_out = db.execute("SELECT id, project FROM sync_left_out").fetchall()
+        self.left_out = {id_ for id_, _ in left_out}
+        forgotten = {project for _, project in left_out if project}
         for theirs, about in index.projects.items():
-            if self._ours.get(theirs) not in self._here and (found := self._match(theirs, about)):
-                self.has_returned |= theirs in self._ours
+            ours = self._ours.get(theirs)
+            if ours in self._here or not (found := self._match(theirs, about)):
+                continue
+            if found.claimed or ours not in forgotten:  # a visit does not undo the forgetting
+                self.has_returned |= ours is not None
                 self._pair(theirs, found.id)
         self.renamed = {theirs: ours for theirs, ours in self._ours.items() if theirs != ours}
 

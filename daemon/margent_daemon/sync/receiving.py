@@ -135,6 +135,8 @@ class Inbox:
             with self._call.core.stores.open(instance).reading() as db:
                 left = merging.versions_of(db, history.id)
             return usual, msgspec.structs.replace(history, revisions=[*left, *history.revisions])
+        if not projects.left_out.isdisjoint(ids):
+            return None
         if is_purged and usual not in self._instances:
             self._purged.update(ids)
             return None
@@ -158,7 +160,9 @@ class Inbox:
         item = msgspec.convert(fields, kind.form)
         if kind.is_erasure:
             self._erasures.append((kind, item))
-        elif instance := self._instance_for(self._renamed(fields.get("project")), named):
+        elif fields.get("id") not in self._projects.left_out and (
+            instance := self._instance_for(self._renamed(fields.get("project")), named)
+        ):
             item = merging.with_projects(item, self._projects.renamed)
             arrival = Arrival(self._call.stamp())
             if kind.merge(self._call.write(instance, durable=False), item, arrival):

@@ -44,9 +44,15 @@ class ProjectAdded(Struct):
 
 @operation("projects add", Effect.WRITES, "../shop-api")
 class ProjectsAdd(Operation[ProjectAdded]):
-    """Bring a project, with its memories, into this instance."""
+    """Bring a project, with its memories, into this instance.
+
+    With --apart, a clone or a plain subfolder becomes a project of its own instead. Its
+    conversations go along, and the memories stay behind. Given the top of a plain project, it
+    parts every folder below.
+    """
 
     dir: Folder
+    apart: Annotated[bool, option("Part the folder from those that share its project")] = False
 
 
 class ProjectForgotten(Struct):
@@ -57,10 +63,11 @@ class ProjectForgotten(Struct):
 
 @operation("projects forget", Effect.DESTROYS, "shop-api --yes")
 class ProjectsForget(Operation[ProjectForgotten]):
-    """Erase what is stored for a project, after a backup."""
+    """Erase what is stored for a project on this machine, after a backup."""
 
     project: Annotated[Line, argument("The project, by name or folder", also="--project")] = "."
     yes: Yes = False
+    everywhere: Annotated[bool, option("Also erase its records on the machines that sync")] = False
 
 
 class Ignoring(Struct):

@@ -26,8 +26,9 @@ class RulesImported(Struct):
 class RulesImport(Operation[RulesImported]):
     """Import a project's rule files for Cursor, Copilot and Claude Code, and its AGENTS.md.
 
-    Each file becomes one memory. From then on the files are followed as they are added, changed
-    and deleted. Exits 1 if there is nothing to import.
+    Each file becomes one memory. From then on your edits and deletions are followed. A new file,
+    or a change that git brings, waits until you run this again. Exits 1 if there is nothing to
+    import.
     """
 
     dir: Annotated[Line, argument("The project's folder, or one inside it")] = "."

@@ -1,0 +1,39 @@
+"""Whether what a followed rule file now says comes from the user, or has to wait for them."""
+
+import enum
+import os
+
+from margent_daemon.places import git
+from margent_daemon.places.registry import Checkout
+
+
+class Verdict(enum.Enum):
+    OWN = enum.auto()
+    FOREIGN = enum.auto()
+    UNSETTLED = enum.auto()  # git is changing the checkout
+
+
+def of_change(checkout: Checkout, path: str, *, was_foreign: bool) -> Verdict:
+    """An edit is the user's if git did not put it there, or if it was committed here."""
+    if not checkout.common:
+        return Verdict.OWN
+    name = checkout.relative(os.path.realpath(path)) or path
+
+    def ask(*words: str) -> str | None:
+        seconds = git.PATIENT_SECONDS
+        return git.run(checkout.root, "--literal-pathspecs", *words, seconds=seconds)
+
+    blob = (ask("hash-object", "--", name) or "").strip()
+    lock = (ask("rev-parse", "--git-path", "index.lock") or "").strip()
+    if not (blob and lock):
+        return Verdict.FOREIGN
+    # A checkout writes its files before the index, so until then they would pass for edits.
+    if os.path.exists(os.path.join(checkout.root, lock)):
+        return Verdict.UNSETTLED
+    if (listed := ask("ls-files", "--stage", "--", name)) is None:
+        return Verdict.FOREIGN
+    entries = [line.split()[1:3] for line in listed.splitlines()]
+    is_edit = all(staged != blob and stage == "0" for staged, stage in entries)
+    if (is_edit and not was_foreign) or git.was_committed_here(checkout.root, name, blob):
+        return Verdict.OWN
+    return Verdict.FOREIGN
