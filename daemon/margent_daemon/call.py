@@ -20,7 +20,7 @@ from margent_daemon.caching import without_locks
 from margent_daemon.clock import in_zone, timestamp
 from margent_daemon.core import Core
 from margent_daemon.places import registry
-from margent_daemon.places.registry import Checkout, Project
+from margent_daemon.places.registry import Checkout, Project, Use
 from margent_daemon.settings import Settings
 from margent_daemon.store.database import BusyError, Db
 from margent_daemon.store.instances import GLOBAL, REGISTRY, checked_name
@@ -100,7 +100,9 @@ class Call:
         self._transactions = contextlib.ExitStack()
         self._afterwards: list[Callable[[], None]] = []
         self._real_path: Callable[[str], str] = paths.real
-        self._of_file: Callable[[str, str], Checkout | None] = core.places.of_file
+        self._of_file: Callable[[str, str], Checkout | None] = functools.partial(
+            core.places.of_file, is_hook=caller.channel == "hook"
+        )
         if caller.channel == "hook":  # which is brief, and whose parts ask about the same file
             self._real_path = functools.cache(self._real_path)
             self._of_file = functools.cache(self._of_file)
@@ -267,7 +269,9 @@ class Call:
         return self.chosen_instance or own
 
     def checkout_at(self, folder: str) -> Checkout:
-        checkout = self.core.places.of_folder(folder, self.home)
+        checkout = self.core.places.of_folder(
+            folder, self.home, is_hook=self.caller.channel == "hook"
+        )
         if self.caller.channel != "hook":
             self.core.places.identify(checkout)
         self._read.pop(REGISTRY, None)  # an earlier snapshot may lack it
@@ -286,7 +290,8 @@ class Call:
 
     def claim(self) -> Project:
         """The caller's project, for which something is about to be stored."""
-        self.core.places.claim(self.checkout)
+        use = Use.VISITED if self.caller.channel in ("hook", "job") else Use.FILLED
+        self.core.places.claim(self.checkout, use)
         self._read.pop(REGISTRY, None)
         return self.checkout.project
 

@@ -8,6 +8,7 @@ import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
 
+from margent_daemon import partings
 from margent_daemon.briefing import (
     alerting,
     brief,
@@ -34,7 +35,7 @@ from margent_daemon.code import scanning
 from margent_daemon.docs import keeping as documents
 from margent_daemon.log import describe
 from margent_daemon.memory import hinting
-from margent_daemon.rules import following
+from margent_daemon.rules import following, waiting
 from margent_daemon.sharing import telling
 from margent_daemon.sync import automatic
 from margent_daemon.text import decoding
@@ -104,11 +105,13 @@ def _warm_up(call: Call, *_: object) -> None:
         hinting.warm_up(call)
 
 
-def _tell_of_shared_files(call: Call, _event: Event, _shown: Ledger, response: Response) -> None:
+def _tell_news(call: Call, event: Event, _shown: Ledger, response: Response) -> None:
     """It is said once, so not in a scripted session or a host that would not show it."""
     dialect = DIALECTS.get(call.caller.variables.get(HOST_VARIABLE, ""))
     if not (call.caller.is_scripted or (dialect and dialect.shape == "cursor")):
-        response.notices += [f"Margent: {line}" for line in telling.news(call)]
+        parted = partings.news(call) if event.name == "SessionStart" else []
+        news = [*telling.news(call), *waiting.news(call), *parted]
+        response.notices += [f"Margent: {line}" for line in news]
 
 
 def _tell_of_bad_settings(call: Call, _event: Event, _shown: Ledger, response: Response) -> None:
@@ -151,6 +154,7 @@ _BOOKKEEPERS: Mapping[str, Sequence[Contributor]] = {
         scanning.on_session_start,
         documents.on_session_start,
         following.on_session_start,
+        partings.on_session_start,
         test_alerts.on_session_start,
         automatic.soon,
     ],
@@ -172,11 +176,11 @@ _CONTRIBUTORS: Mapping[str, Sequence[Contributor]] = {
         brief.give,
         reorient.after_absence,
         instructions.give,
-        _tell_of_shared_files,
+        _tell_news,
         _warm_up,
     ],
     "SubagentStart": [brief.give, instructions.give],
-    "UserPromptSubmit": [prompts.answer, prompts.nudge, alerting.tell, _tell_of_shared_files],
+    "UserPromptSubmit": [prompts.answer, prompts.nudge, alerting.tell, _tell_news],
     "PreToolUse": [_touch_file, shell_rules.give, reorient.after_absence],
     "PostToolUse": [_touch_file, shell_rules.give, reorient.after_absence],
 }
