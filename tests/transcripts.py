@@ -43,6 +43,17 @@ class Transcript:
         self.assistant([{"type": "tool_use", "id": call, "name": name, "input": given}])
         return self.user([{"type": "tool_result", "tool_use_id": call, "content": result}])
 
+    def reject(self, typed, name="Bash", **given):
+        """A tool call that the user refused with these words."""
+        told = (
+            "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. "
+            "if it was a file edit, the new_string was NOT written to the file). To tell you how "
+            f"to proceed, the user said:\n{typed}"
+        )
+        self.tool(name, told, **given)
+        self.records[-1]["message"]["content"][0]["is_error"] = True
+        return self
+
     def write(self):
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_text("".join(json.dumps(record) + "\n" for record in self.records))

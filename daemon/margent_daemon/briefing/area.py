@@ -1,4 +1,4 @@
-from margent_daemon.area import Area, Tables
+from margent_daemon.area import Area, Index, Tables
 from margent_daemon.briefing import (
     erasing,
     gates,
@@ -8,6 +8,7 @@ from margent_daemon.briefing import (
     promoting,
     prompts,
     recent,
+    redaction_pass,
     reorient,
     review,
     studying,
@@ -54,4 +55,7 @@ AREA = Area(
     portables=[portable.erasures(studying.erase)],
     move_instance=_move_instance,
     sections=[tallies.section],
+    checks=[redaction_pass.check],
+    # A restored backup may be from before the upgrade. Its wait for the pass is no fault.
+    indexes=[Index("conversations' redaction", lambda _: True, redaction_pass.run)],
 )

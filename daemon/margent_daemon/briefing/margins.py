@@ -15,6 +15,7 @@ from margent_daemon.briefing import ledger, why
 from margent_daemon.briefing.ledger import Row
 from margent_daemon.call import Call, Reply
 from margent_daemon.chat import paging, references, sessions
+from margent_daemon.chat.readers import replies
 from margent_daemon.chat.sessions import Moment
 from margent_daemon.store import records
 from margent_daemon.text.layout import counted, gist, one_line
@@ -24,6 +25,7 @@ from margent_protocol.operations import browsing as ops
 # A host stamps a prompt just before or just after its hooks, of which other tools' may be slow.
 _PROMPT_SECONDS = 60
 _VALUE_CHARS = 200
+_IN_MID_TURN = (replies.REJECTION, replies.APPROVAL, replies.ANSWER)  # so no prompts
 _OPENING_EVENTS = ("SessionStart", "SubagentStart")
 
 
@@ -33,7 +35,8 @@ class Timeline:
     def __init__(self, moments: Sequence[Moment]) -> None:
         self._lanes = defaultdict[tuple[str, str | None], list[Moment]](list)
         for moment in moments:
-            for kind in (moment.kind, None):
+            is_in_mid_turn = moment.kind == "human" and moment.tool in _IN_MID_TURN
+            for kind in (None,) if is_in_mid_turn else (moment.kind, None):
                 self._lanes[moment.agent or "", kind].append(moment)
         self._end = moments[-1].at if moments else ""
 
@@ -62,7 +65,7 @@ class Timeline:
 
 def turns(op: ops.ChatTurns, call: Call) -> Reply[ops.Turns]:
     (_, db), session, id_, message = references.resolve(call, op.session)
-    moments, rows = sessions.moments(db, session), ledger.rows_of(call, id_)
+    moments, rows = sessions.moments(call, db, id_), ledger.rows_of(call, id_)
     timeline, beside = Timeline(moments), defaultdict[int | None, list[Row]](list)
     for row in rows:
         moment = timeline.turn_of(row)
@@ -104,7 +107,8 @@ def _apart(one: str, other: str) -> float:
 def _text(result: ops.Turns) -> str:
     lines = [f"Session {one_line(result.session.id)}, page {result.page} of {result.pages}"]
     for turn in result.turns:
-        lines += [paging.verbatim(turn.kind, turn.text), *map(_line, turn.injections)]
+        lines += [paging.verbatim(replies.speaker(turn.kind, turn.tool), turn.text)]
+        lines += map(_line, turn.injections)
     if result.unplaced:
         lines += ["At turns that are not stored:", *map(_line, result.unplaced)]
     return "\n".join(lines)

@@ -1,5 +1,6 @@
 """Keeping the place: saved before a compaction, and given once after it."""
 
+import functools
 import os
 
 from margent_daemon import workers
@@ -33,7 +34,11 @@ def save(call: Call, event: Event, *_: object) -> None:
         return
     if not (os.path.isfile(path := call.path(event.transcript_path)) and is_recorded(call)):
         return
-    messages, project = _messages_in(path), call.claim()
+    call.bookkeeping(functools.partial(_store, event, _messages_in(path)))
+
+
+def _store(event: Event, messages: list[Message], call: Call) -> None:
+    project = call.claim()
     db = call.write(call.instance, durable=False)
     if traces.is_forgotten(db, event.session_id):
         return

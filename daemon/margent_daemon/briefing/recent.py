@@ -1,4 +1,4 @@
-"""`recent`: the latest conversations, whichever instance keeps them."""
+"""`recent`: the latest conversations."""
 
 import os
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from margent_daemon.call import Call, Reply, Source
 from margent_daemon.chat import latest
 from margent_daemon.clock import for_reading
 from margent_daemon.places import git, registry
+from margent_daemon.store.instances import GLOBAL
 from margent_daemon.text.layout import columns, gist, one_line
 from margent_protocol.operations import continuity as ops
 
@@ -23,14 +24,23 @@ class Held(NamedTuple):
 
 
 def recent(op: ops.Recent, call: Call) -> Reply[ops.RecentSessions]:
-    found = newest(call, call.core.stores.names(), op.n, calling_session(call))
+    # What an agent is told becomes part of this project's conversation.
+    is_everywhere = op.all or not (call.caller.is_agent or call.chosen_instance)
+    names, without = call.core.stores.names(), calling_session(call)
+    found = newest(call, names if is_everywhere else [call.instance], op.n, without)
     sessions = [described(call, held) for held in found]
     rows = [
         (for_reading(s.ended), s.session[:SHORT_ID], f"{_whereabouts(s)}: {s.title}")
         for s in sessions
     ]
+    has_others = not is_everywhere and bool({*names} - {call.instance, GLOBAL})
     empty = "No conversations yet. `margent index-chat` reads the hosts' history."
-    return Reply(ops.RecentSessions(sessions), columns(rows) if rows or not op.n else empty)
+    if has_others:
+        empty = f"No conversations in {call.instance} yet."
+    text = columns(rows) if rows or not op.n else empty
+    if has_others and op.n:
+        text += "\n--all lists those of the other instances too."
+    return Reply(ops.RecentSessions(sessions), text)
 
 
 def calling_session(call: Call) -> str | None:

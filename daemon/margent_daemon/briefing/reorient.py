@@ -1,6 +1,7 @@
 """Where work on a project stopped: on request, and unasked after a long absence."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Sequence
 
 from margent_daemon.briefing import gates, ledger, recent
 from margent_daemon.briefing.entries import LABEL
@@ -9,11 +10,12 @@ from margent_daemon.briefing.fitting import in_turns
 from margent_daemon.briefing.ledger import Entry, Ledger
 from margent_daemon.call import Call, Reply
 from margent_daemon.chat import extracts, latest, open_todos
-from margent_daemon.clock import DAY, timestamp
+from margent_daemon.clock import DAY, day_of, timestamp
 from margent_daemon.memory import notes
 from margent_daemon.places.registry import Project
 from margent_daemon.places.resolve import Ignored
 from margent_daemon.text.layout import cost, gist
+from margent_daemon.text.redaction import redact
 from margent_protocol.operations import continuity as ops
 
 _BUDGET_CHARS = 840  # under 300 tokens even at three characters each, as paths and ids take
@@ -26,7 +28,9 @@ _TITLE_CHARS = 80
 
 def reorient(op: ops.Reorient, call: Call) -> Reply[ops.Orientation]:
     project = call.checkout.project if op.project is None else call.project_named(op.project)
-    found = _gathered(call, project, call.core.stores.names(), recent.calling_session(call))
+    is_own = project.id == call.checkout.project.id
+    instances = [call.instance] if is_own else [project.instance, call.instance]
+    found = _gathered(call, project, instances, recent.calling_session(call))
     if not (found.sessions or found.todos):
         advice = "`margent index-chat` reads the hosts' history."
         return Reply(found, f"No earlier conversations in {project.name}. {advice}", 1)
@@ -36,7 +40,10 @@ def reorient(op: ops.Reorient, call: Call) -> Reply[ops.Orientation]:
 
 
 def after_absence(call: Call, event: Event, shown: Ledger, response: Response) -> None:
-    """For the project of the file that a tool touches, or else the session's."""
+    """Reorients on the project of the file that a tool touches, or else on the session's.
+
+    A project of another instance is only named.
+    """
     days = call.settings.reorient_after_days
     if event.agent_id or not days or event.source == "compact":
         return
@@ -47,27 +54,34 @@ def after_absence(call: Call, event: Event, shown: Ledger, response: Response) -
     if not checkout:
         return
     project, instances = checkout.project, [*call.instances_of(checkout), call.instance]
+    is_elsewhere = instances[0] != call.instance
     ends = [latest.last_held(db, project.id) for _, db in call.sources(*instances)]
     last, since = max(filter(None, ends), default=None), timestamp(call.core.clock() - days * DAY)
     if not last or last > since or any(gates.are_paused(call, name) for name in instances):
         return
     key = f"reorient:{project.id}"
     # A scripted run does not end an absence, so it must not use up what the person would be told.
-    if call.caller.is_scripted:
+    # Nor must a session that is only told where to look.
+    if call.caller.is_scripted or is_elsewhere:
         key += f":{event.session_id}"
     if ledger.anyone_was_shown(call.registry(), key, since):
         return
-    found = _gathered(call, project, instances, event.session_id)
-    if not found.sessions or found.sessions[0].ended > since or shown.has_shown(key):
+    held = recent.newest(call, instances, 1, event.session_id, project.id)
+    if not held or held[0].session.ended > since or shown.has_shown(key):
         return
-    name = gist(project.name, _NAME_CHARS)
-    text = _written(found, f"{LABEL} on {name}, quoted from conversations up to {last[:10]}:")
+    name, day = gist(project.name, _NAME_CHARS), day_of(last)
+    if is_elsewhere:
+        command = shlex.join(["margent", "reorient", name])
+        text = f"Margent keeps conversations on {name} up to {day}. For a summary: `{command}`"
+    else:
+        found = _gathered(call, project, instances, event.session_id)
+        text = _written(found, f"{LABEL} on {name}, quoted from conversations up to {day}:")
     shown.record([Entry(key, text, "first touch after a long absence", instances[0])])
     response.context.append(text)
 
 
 def _gathered(
-    call: Call, project: Project, instances: Iterable[str], without: str | None
+    call: Call, project: Project, instances: Sequence[str], without: str | None
 ) -> ops.Orientation:
     held = recent.newest(call, instances, _SESSIONS, without, project.id)
     decisions, files = [], []
@@ -77,8 +91,8 @@ def _gathered(
     # An earlier conversation's list may have been finished in a later one.
     todos = [t for (_, db), session in held[:1] for t in open_todos.of_session(db, session.n)]
     todos += [
-        record.body.text
-        for _, db in call.sources(project.instance, *filter(None, [call.chosen_instance]))
+        redact(record.body.text)
+        for _, db in call.sources(*instances)
         for record in notes.TODOS.in_state(db)
         if record.project == project.id and not record.body.done
     ]
@@ -103,4 +117,4 @@ def _written(found: ops.Orientation, header: str) -> str:
 def _session_line(session: ops.RecentSession) -> str:
     marks = [session.session[: recent.SHORT_ID], gist(session.branch or "", _NAME_CHARS)]
     title = gist(session.title, _TITLE_CHARS)
-    return f"{session.ended[:10]} {title} ({', '.join(filter(None, marks))})"
+    return f"{day_of(session.ended)} {title} ({', '.join(filter(None, marks))})"

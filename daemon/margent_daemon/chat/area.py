@@ -46,6 +46,8 @@ AREA = Area(
             "chat_uses",
             "chat_places",
             "chat_capture",
+            "chat_backlog",
+            "chat_redaction",
         ],
         rebuilt=["chat_words"],
     ),
@@ -53,5 +55,5 @@ AREA = Area(
     count=capture.count,
     checks=[rebuilding.check_capture],
     indexes=[rebuilding.INDEX],
-    migrations=[Migration(4, schema.SCHEMA)],
+    migrations=[Migration(4, schema.SCHEMA), Migration(13, schema.UPGRADE)],
 )

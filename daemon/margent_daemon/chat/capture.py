@@ -49,7 +49,7 @@ def index_chat(op: IndexChat, call: Call) -> Reply[ChatIndexed]:
     else:
         raise NotFoundError(f"there is no file or folder {op.from_}")
     filing = Filing(call, is_here=op.from_ is not None, only=call.narrowed_to(op.project))
-    result = _noted(call, paths, filing)
+    result = _noted(call, paths, filing, is_sweep=op.from_ is None)
     return Reply(result, _report(result, op.from_), int(bool(result.unread)))
 
 
@@ -73,21 +73,23 @@ def catch_up(call: Call, transcript: str | None) -> None:
                     paths.append(path)
         return paths
 
-    _start(call, call.caller.folder, missed)
+    _start(call, call.caller.folder, missed, is_sweep=True)
 
 
-def _start(call: Call, key: str, find: Callable[[Call], Iterable[str]]) -> None:
+def _start(
+    call: Call, key: str, find: Callable[[Call], Iterable[str]], *, is_sweep: bool = False
+) -> None:
     def work(job: Call) -> None:
-        _noted(job, find(job), Filing(job))
+        _noted(job, find(job), Filing(job), is_sweep=is_sweep)
 
     if call.settings.capture:
         call.in_background(f"capture {key}", work)
 
 
-def _noted(call: Call, paths: Iterable[str], filing: Filing) -> ChatIndexed:
+def _noted(call: Call, paths: Iterable[str], filing: Filing, *, is_sweep: bool) -> ChatIndexed:
     try:
         with call.running():
-            result = ingest(call, paths, filing)
+            result = ingest(call, paths, filing, is_sweep=is_sweep)
     except CancelledError:
         raise
     except Exception as error:

@@ -2,12 +2,12 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from margent_daemon.chat import erasure
+from margent_daemon.chat import erasure, redaction
 from margent_daemon.chat.readers.model import Message
 from margent_daemon.chat.storing import File, Session, store
 from margent_daemon.store.database import Db
@@ -62,7 +62,7 @@ def copy(source: Db, target: Db, session: Comparison, filed: Callable[[str], str
     weave_in(target, about._replace(project=filed(about.project), title=title), new)
 
 
-def weave_in(target: Db, session: Session, new: Sequence[tuple[Message, list[File]]]) -> None:
+def weave_in(target: Db, session: Session, new: Sequence[tuple[Message, Sequence[File]]]) -> None:
     """Store redacted messages, each at its time among those that the session has."""
     # Numbers give a session's order, so the messages that come after a gap are written again.
     n = _number_of(target, session.id)
@@ -72,11 +72,39 @@ def weave_in(target: Db, session: Session, new: Sequence[tuple[Message, list[Fil
         (n, min(said.at for said, _ in new)),
     )
     numbers = [number for (number,) in later]
-    moved = _messages(target, n, numbers)
-    erasure.drop(target, numbers)
+    moved = _taken_out(target, n, numbers)
     merged = heapq.merge(moved, new, key=lambda pair: pair[0].at)
     store(target, session, merged)
     erasure.recount(target, _number_of(target, session.id))
+
+
+def insert_after(db: Db, session: str, new: Mapping[int, Sequence[Message]]) -> int:
+    """Store redacted messages behind those of a session with these numbers. Returns how many."""
+    n = _number_of(db, session)
+    query = f"SELECT {', '.join(Session._fields)} FROM chat_sessions WHERE n = ?"
+    about = Session(*db.execute(query, (n,)).get)
+    query = "SELECT n FROM chat_messages WHERE session = ? AND n > ? ORDER BY n"
+    numbers = [number for (number,) in db.execute(query, (n, min(new)))]
+    merged: list[tuple[Message, Sequence[File]]] = [(said, []) for said in new[min(new)]]
+    for number, moved in zip(numbers, _taken_out(db, n, numbers), strict=True):
+        merged += [moved, *((said, []) for said in new.get(number, ()))]
+    added = store(db, about, merged) - len(numbers)
+    erasure.recount(db, n)
+    return added
+
+
+def _taken_out(
+    db: Db, session: int, numbers: Sequence[int]
+) -> list[tuple[Message, Sequence[File]]]:
+    """Removes messages that are about to be stored again under later numbers."""
+    moved = _messages(db, session, numbers) if numbers else []
+    erasure.drop(db, numbers)
+    # They may get numbers that the second redaction has passed.
+    db.execute(
+        "UPDATE chat_redaction"
+        " SET done = min(done, (SELECT coalesce(max(n), 0) FROM chat_messages))"
+    )
+    return [*moved]
 
 
 def copy_project(source: Db, target: Db, project: str) -> None:
@@ -84,6 +112,9 @@ def copy_project(source: Db, target: Db, project: str) -> None:
         copy(source, target, session)
     for table in erasure.SIDE_TABLES:
         _copy_rows(source, target, table, "WHERE project = ?", project)
+    if redaction.is_pending(source):
+        for id_ in redaction.sessions(source):
+            redaction.redact_session(target, id_)
     # Tombstones name no project, so all of them go along.
     _copy_rows(source, target, "chat_erased")
     _copy_rows(source, target, "chat_erased_sessions")

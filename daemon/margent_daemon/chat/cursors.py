@@ -24,8 +24,12 @@ def of_filed(call: Call, paths: Sequence[str] | None = None) -> dict[str, Cursor
 
 
 def save(db: Db, cursor: Cursor, project: str, *, is_filed: bool) -> None:
-    """Without the title, which would outlive a conversation that is erased."""
-    cursor = replace(cursor, context=replace(cursor.context, title=""))
+    """Saves a cursor without any text, which would outlive a conversation that is erased.
+
+    So a transcript that stops at an open question or plan is next read from its start.
+    """
+    offset = 0 if cursor.context.proposed else cursor.offset
+    cursor = replace(cursor, offset=offset, context=replace(cursor.context, title="", proposed={}))
     db.execute(
         "INSERT OR REPLACE INTO chat_cursors VALUES (?, ?, ?, ?)",
         (cursor.path, is_filed, project, msgspec.msgpack.encode(cursor)),

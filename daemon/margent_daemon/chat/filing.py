@@ -2,21 +2,28 @@
 
 import functools
 import os
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from margent_daemon.call import Call
+from margent_daemon.chat import documents
 from margent_daemon.chat.readers.model import Message
 from margent_daemon.chat.storing import File
 from margent_daemon.places import git
 from margent_daemon.places.registry import Checkout
+from margent_daemon.project_files import shapes
 from margent_daemon.project_files.skipping import Skipped
 from margent_protocol.errors import InputError
+
+_PROJECTS_OWN = "document"
 
 
 class Shelf(NamedTuple):
     instance: str
     checkout: Checkout
-    held_in: str  # the project in which the conversation took place
+    held_in: Checkout  # in which the conversation took place
 
 
 class Filing:
@@ -29,20 +36,28 @@ class Filing:
         self._skipped = Skipped(call)
         self.shelf_for = functools.cache(self._shelf_for)
         self._place = functools.lru_cache(maxsize=20_000)(self._locate)
-        self._is_private = functools.cache(self._is_untracked)
+        self._screen = documents.Screen(call)
+        self._sort_of = functools.cache(self._judge)
 
     def wants(self, folder: str) -> bool:
         if self._only is None:
             return True
         shelf = self.shelf_for(folder)
-        return shelf is not None and shelf.held_in == self._only
+        return shelf is not None and shelf.held_in.project.id == self._only
 
-    def admits(self, message: Message) -> bool:
-        if not self.shelf_for(message.folder):
-            return False
-        if message.kind == "tool_result_doc":
-            return self._is_private(os.path.join(message.folder, message.files[0][0]))
-        return True
+    def admitted(self, messages: Iterable[Message], shelf: Shelf) -> Iterator[Message]:
+        """The messages that may be kept, of a conversation that goes on this shelf."""
+        for message in messages:
+            if not self.shelf_for(message.folder):
+                continue
+            if message.kind != "tool_result_doc":
+                yield message
+                continue
+            path = os.path.join(message.folder, message.files[0][0])
+            if (sort := self._sort_of(path, shelf)) == documents.HOSTS_PLAN:
+                yield replace(message, tool=sort)
+            elif sort:
+                yield message
 
     def files_of(self, message: Message) -> list[File]:
         files = []
@@ -65,9 +80,9 @@ class Filing:
             return None
         if self.is_here:
             is_neighbour = own.project.claimed and own.project.instance == call.instance
-            return Shelf(call.instance, own if is_neighbour else call.checkout, own.project.id)
+            return Shelf(call.instance, own if is_neighbour else call.checkout, own)
         is_chosen = call.chosen_instance and own.project.id == call.checkout.project.id
-        return Shelf(call.instance if is_chosen else own.project.instance, own, own.project.id)
+        return Shelf(call.instance if is_chosen else own.project.instance, own, own)
 
     def _locate(self, folder: str, path: str) -> tuple[str, str] | None:
         call, shelf = self._call, self.shelf_for(folder)
@@ -84,12 +99,26 @@ class Filing:
         relative = checkout and checkout.relative(real)
         return (checkout.project.id, relative) if checkout and relative else None
 
+    def _judge(self, typed: str, shelf: Shelf) -> str | None:
+        """Why a document is kept: as a host's plan, or as the project's own. None if it is not."""
+        call, screen, own = self._call, self._screen, shelf.held_in
+        try:
+            path = call.path(typed)
+            checkout = call.core.places.of_file(path, call.home) or own
+        except InputError:
+            return None
+        if checkout.project.id != own.project.id or not (file := checkout.relative(path)):
+            return documents.HOSTS_PLAN if screen.is_hosts_plan(path) else None
+        # A link's own name counts too.
+        if shapes.against_name(os.path.basename(typed)) or screen.against(checkout, file):
+            return None
+        # From another machine, it is judged by the lists of the project that takes it in.
+        if not os.path.isdir(checkout.root) and screen.against(shelf.checkout, file):
+            return None
+        return _PROJECTS_OWN if self._is_untracked(path) else None
+
     def _is_untracked(self, path: str) -> bool:
-        if "\0" in path:
-            return False
-        folder, name = os.path.split(self._call.path(path))
-        if not self.shelf_for(folder):
-            return False
+        folder, name = os.path.split(path)
         if not (repository := git.find(folder, self._call.home)):
             return True
         return not git.run(repository.root, "ls-files", "--", f":(literal){folder}/{name}")

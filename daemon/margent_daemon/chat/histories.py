@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from margent_daemon.call import Call
+from margent_daemon.chat.readers.model import Context
+from margent_daemon.chat.transcript import opening_of
 from margent_daemon.places import claude_folders, registry
 
 # The variable that moves a host's folder, its default, and the history inside it.
@@ -64,7 +66,17 @@ def below(folder: str) -> Iterator[str]:
                 yield os.path.join(parent, name)
 
 
-def gemini_folder(call: Call, transcript: str) -> str:
+def context_of(call: Call, path: str) -> Context | None:
+    """How a transcript begins, with what only its place tells. None for any other file."""
+    opening = opening_of(path)
+    if opening and opening.host == "gemini":
+        opening.folder = _gemini_folder(call, path)
+        if opening.agent:  # its file lies in a folder named after the parent session
+            opening.session = os.path.basename(os.path.dirname(path))
+    return opening
+
+
+def _gemini_folder(call: Call, transcript: str) -> str:
     """Gemini CLI names the project in a file beside its chats. Older versions left only a hash."""
     for parent in Path(transcript).parents[1:3]:
         with contextlib.suppress(OSError):

@@ -9,23 +9,37 @@ import itertools
 import math
 import os
 import stat
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 
 from margent_daemon import workers
 from margent_daemon.call import Call
-from margent_daemon.chat import cursors, histories, storing, transcript
+from margent_daemon.chat import (
+    backlog,
+    copying,
+    cursors,
+    histories,
+    storing,
+    tombstones,
+    transcript,
+)
 from margent_daemon.chat.filing import Filing, Shelf
+from margent_daemon.chat.readers import replies
+from margent_daemon.chat.readers.model import Message
 from margent_daemon.chat.transcript import Cursor, Piece
 from margent_daemon.pacing import paced
+from margent_daemon.places.registry import Use
+from margent_daemon.store.database import Db
 from margent_protocol.operations.chat_ingest import ChatIndexed, Unread
 
 _BATCH_MESSAGES = 200
 _IN_PROCESS_BYTES = 256 * 2**10  # less work than starting a worker
 
 
-def ingest(call: Call, paths: Iterable[str], filing: Filing) -> ChatIndexed:
-    run = _Run(call, filing)
+def ingest(call: Call, paths: Iterable[str], filing: Filing, *, is_sweep: bool) -> ChatIndexed:
+    """Keeps what is new in these transcripts. A sweep also takes on the rest of the backlog."""
+    run, paths = _Run(call, filing), [*paths]
     run.read(run.behind(paths))
+    run.count(backlog.catch_up(call, filing, None if is_sweep else paths))
     return run.result
 
 
@@ -73,6 +87,11 @@ class _Run:
                         done += 1
                     else:
                         pending.append(piece.cursor)
+
+    def count(self, gained: Mapping[str, int]) -> None:
+        """Adds to the result how many messages each of these sessions has gained."""
+        self._sessions.update(session for session, added in gained.items() if added)
+        self.result.messages += sum(gained.values())
         self.result.sessions = len(self._sessions)
 
     def _cursor_for(self, path: str, cursor: Cursor | None) -> Cursor | None:
@@ -83,12 +102,8 @@ class _Run:
         if cursor and cursor.is_at_end and (cursor.size, cursor.modified) == (size, modified):
             self.result.transcripts += self._filing.wants(cursor.context.folder)
             return None
-        if not (opening := transcript.opening_of(path)):
+        if not (opening := histories.context_of(self._call, path)):
             return None
-        if opening.host == "gemini":
-            opening.folder = histories.gemini_folder(self._call, path)
-            if opening.agent:  # its file lies in a folder named after the parent session
-                opening.session = os.path.basename(os.path.dirname(path))
         if not self._filing.wants(opening.folder):
             return None
         self.result.transcripts += 1
@@ -96,18 +111,18 @@ class _Run:
             self.result.skipped += 1
             return None
         self._shelves[path] = shelf
-        if cursor and (size > cursor.size or modified == cursor.modified):
+        if cursor and cursor.offset and (size > cursor.size or modified == cursor.modified):
             return Cursor(path, cursor.context, size, modified, cursor.offset, cursor.mark)
         return Cursor(path, opening, size, modified)
 
     def _keep(self, piece: Piece) -> None:
         call, filing, context = self._call, self._filing, piece.cursor.context
-        instance, checkout, _ = self._shelves[piece.cursor.path]
+        instance, checkout, _ = shelf = self._shelves[piece.cursor.path]
         project = checkout.project.id
         # Places are resolved before the store is locked, since that may run git.
-        kept = [(said, filing.files_of(said)) for said in filter(filing.admits, piece.messages)]
+        kept = [(m, filing.files_of(m)) for m in filing.admitted(piece.messages, shelf)]
         if kept and project not in self._claimed:
-            call.core.places.claim(checkout)
+            call.core.places.claim(checkout, Use.CONVERSED)
             self._claimed.add(project)
         if not (kept or call.core.stores.find(instance)):
             return
@@ -122,13 +137,23 @@ class _Run:
             db = call.write(instance, durable=False)
             batch = kept[start : start + size]
             for session, messages in itertools.groupby(batch, lambda pair: pair[0].session):
-                if added := storing.store(db, latest._replace(id=session), messages):
-                    self.result.messages += added
-                    self._sessions.add(session)
+                self.count({session: _store(db, latest._replace(id=session), [*messages])})
             if start + size >= len(kept):
                 if not context.agent:
                     storing.describe(db, latest)
                 cursors.save(db, piece.cursor, project, is_filed=not filing.is_here)
+
+
+def _store(
+    db: Db, session: storing.Session, messages: list[tuple[Message, list[storing.File]]]
+) -> int:
+    """How many were new. A conversation from an older export lacks only the replies within it."""
+    if not any(replies.is_reply(said) for said, _ in messages):
+        return storing.store(db, session, messages)
+    new = [] if tombstones.has_session(db, session.id) else storing.new_among(db, messages)
+    if new:
+        copying.weave_in(db, session, new)
+    return len(new)
 
 
 def _pieces(pending: list[Cursor]) -> Generator[Piece, None, None]:

@@ -7,9 +7,11 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from margent_daemon.call import Call, Reply
-from margent_daemon.chat import extracts, paging, quotes, references, selection
+from margent_daemon.chat import documents, extracts, paging, quotes, references, selection
+from margent_daemon.chat.readers.replies import speaker
 from margent_daemon.chat.references import short
 from margent_daemon.chat.selection import EVERYTHING, IS_SPOKEN
+from margent_daemon.clock import day_of
 from margent_daemon.store.database import Db
 from margent_daemon.text.layout import counted, gist, listing, tokens_in
 from margent_protocol.errors import InputError, NotFoundError
@@ -36,8 +38,8 @@ def digest(op: ops.Digest, call: Call) -> Reply[ops.Summary]:
     if decided := quotes.decisions_in(db, session, id_)[-_DECISIONS_SHOWN:]:
         steps = [_step(f"decisions {short(db, id_)}", "\n".join(map(quotes.line, decided)))]
     else:
-        steps = _onwards(db, sentences, id_)
-    heading = [started[:10], counted(count, "message"), gist(title or "", _TITLE_CHARS)]
+        steps = _onwards(call, db, sentences, id_)
+    heading = [day_of(started), counted(count, "message"), gist(title or "", _TITLE_CHARS)]
     lines = [", ".join(filter(None, heading)), *(f"{s.kind}: {s.text}" for s in sentences)]
     result = ops.Summary(id_, title, started, ended, count, sentences, steps)
     return Reply(result, "\n".join([*lines, told(steps)]))
@@ -56,7 +58,7 @@ def decisions(op: ops.Decisions, call: Call) -> Reply[ops.Decided]:
     found = sorted((q for each in sessions for q in quotes.decisions_in(*each)), key=lambda q: q.at)
     kept = found[max(len(found) - op.limit, 0) :]
     id_ = kept[-1].session if kept else sessions[0][2]
-    steps = _onwards(next(db for db, _, other in sessions if other == id_), kept, id_)
+    steps = _onwards(call, next(db for db, _, other in sessions if other == id_), kept, id_)
     lines = [listing([*map(quotes.line, kept)], len(found), "No sentence states a decision.")]
     if kept:
         lines.append(f"To keep one as a memory: decisions promote {kept[-1].id}")
@@ -68,17 +70,22 @@ def focus(op: ops.Focus, call: Call) -> Reply[ops.Exchange]:
     found = references.resolve(call, quotes.message_of(op.id))
     db, id_ = found.source.db, found.session_id
     centre = found.message or _place_in(call, found, op.about)
+    for copy in documents.Screen(call).withheld(db, [centre]):
+        raise InputError(
+            f"{op.id} is a copy of {copy.file}, which is withheld: {copy.reason}. "
+            "`margent review` gives the command that erases it."
+        )
     around = _around(db, centre, op.around)
     uuid = around[centre].uuid
-    steps = [_full_step(db, id_, uuid)]
-    heading = f"{around[centre].at[:10]}, session {short(db, id_)}"
+    steps = [_full_step(call, db, id_, uuid)]
+    heading = f"{day_of(around[centre].at)}, session {short(db, id_)}"
     text = "\n".join([heading, _exchange_text(around.values(), uuid), told(steps)])
     return Reply(ops.Exchange(id_, uuid, list(around.values()), steps), text)
 
 
 def full(op: ops.Full, call: Call) -> Reply[ops.Transcript]:
     (_, db), _, id_, _ = references.resolve(call, op.session)
-    pages, name = _pages(db, id_), short(db, id_)
+    pages, name = _pages(call, db, id_), short(db, id_)
     if op.page > len(pages):
         raise InputError(f"session {name} has only {counted(len(pages), 'page')}")
     page, rest = pages[op.page - 1], pages[op.page :]
@@ -100,8 +107,8 @@ def _step(command: str, text: str) -> ops.Step:
     return ops.Step(command, round(tokens_in(text) + _FOOTER_TOKENS, -1))
 
 
-def _onwards(db: Db, quoted: Sequence[ops.Quote], session: str) -> list[ops.Step]:
-    return [_focus_step(db, quoted[-1].uuid) if quoted else _full_step(db, session)]
+def _onwards(call: Call, db: Db, quoted: Sequence[ops.Quote], session: str) -> list[ops.Step]:
+    return [_focus_step(db, quoted[-1].uuid) if quoted else _full_step(call, db, session)]
 
 
 def _focus_step(db: Db, uuid: str) -> ops.Step:
@@ -110,15 +117,15 @@ def _focus_step(db: Db, uuid: str) -> ops.Step:
     return _step(f"focus {short(db, uuid)}", text)
 
 
-def _full_step(db: Db, session: str, uuid: str | None = None) -> ops.Step:
-    pages = _pages(db, session)
+def _full_step(call: Call, db: Db, session: str, uuid: str | None = None) -> ops.Step:
+    pages = _pages(call, db, session)
     at = next((at for at, page in enumerate(pages) if any(m.uuid == uuid for m in page)), 0)
     flag = f" --page {at + 1}" if at else ""
     return _step(f"full {short(db, session)}{flag}", paging.page_text(pages[at]))
 
 
-def _pages(db: Db, session: str) -> list[list[ops.Message]]:
-    chosen = EVERYTHING.in_session(session)
+def _pages(call: Call, db: Db, session: str) -> list[list[ops.Message]]:
+    chosen = selection.readable(call, [db], EVERYTHING.in_session(session))
     rows = db.execute(f"SELECT n FROM chat_messages m WHERE {chosen.condition}", chosen.values)
     return paging.pages(selection.messages(db, [n for (n,) in rows]).values())
 
@@ -127,7 +134,7 @@ def _place_in(call: Call, found: references.Reference, about: str | None) -> int
     """The session's best match for the words, or else its start."""
     from margent_daemon.chat import searching
 
-    chosen = EVERYTHING.in_session(found.session_id)
+    chosen = selection.readable(call, [found.source.db], EVERYTHING.in_session(found.session_id))
     if about:
         hits = searching.search(call, [found.source], about, 1, chosen, searching.THOROUGH)
         chosen = chosen.where("uuid = ?", hits[0].uuid if hits else "")
@@ -154,5 +161,5 @@ def _exchange_text(messages: Iterable[ops.Message], uuid: str) -> str:
     for message in messages:
         mark, limit = ("> ", _FOCUSED_CHARS) if message.uuid == uuid else ("", _BESIDE_CHARS)
         text = message.text if len(message.text) <= limit else f"{message.text[:limit]} …"
-        lines.append(paging.verbatim(mark + message.kind, text))
+        lines.append(paging.verbatim(mark + speaker(message.kind, message.tool), text))
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from margent_daemon.store.database import Db
 # Scripted runs are left out, and so are sessions of nothing but commands such as `/clear`.
 _HELD = (
     "NOT is_scripted AND EXISTS (SELECT 1 FROM chat_messages WHERE session = s.n"
-    " AND (kind = 'assistant' OR kind = 'human' AND tool IS NULL))"
+    " AND (kind = 'assistant' OR kind = 'human' AND coalesce(tool, '') NOT LIKE '/%'))"
 )
 _TOUCHES = (
     "(s.project = :project OR s.n IN (SELECT session FROM chat_files WHERE project = :project))"

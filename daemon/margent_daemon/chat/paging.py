@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from margent_daemon.chat.readers.replies import speaker
 from margent_daemon.text.layout import CHARS_PER_TOKEN, cost, printable
 from margent_protocol.operations.chat import Message
 
@@ -33,4 +34,4 @@ def pages(messages: Iterable[Message]) -> list[list[Message]]:
 
 
 def page_text(page: Iterable[Message]) -> str:
-    return "\n".join(verbatim(message.kind, message.text) for message in page)
+    return "\n".join(verbatim(speaker(m.kind, m.tool), m.text) for m in page)

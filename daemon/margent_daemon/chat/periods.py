@@ -1,12 +1,12 @@
-"""Stretches of time, as people write them in a question or a flag. Days are UTC's."""
+"""Stretches of time, as people write them in a question or a flag. Days are the caller's."""
 
 import contextlib
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from margent_daemon.clock import timestamp
+from margent_daemon.clock import timestamp, zone
 from margent_protocol.errors import InputError
 
 
@@ -44,7 +44,9 @@ _AMOUNT = rf"(?P<amount>\d{{1,3}}|{'|'.join(_AMOUNTS)})"
 
 def mentioned(text: str, now: float) -> Mention | None:
     """The most exact date in the text."""
-    today = datetime.fromtimestamp(now, UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    today = datetime.fromtimestamp(now, zone()).replace(
+        hour=0, minute=0, second=0, microsecond=0, fold=0
+    )
     for pattern, read in _READERS:
         if found := re.search(rf"\b(?:{pattern})\b", " ".join(text.lower().split())):
             with contextlib.suppress(ValueError):  # there is no such day
@@ -63,7 +65,7 @@ def bounds(flag: str, typed: str, now: float) -> tuple[str, str]:
         return found.periods[0].stamps
     try:
         moment = datetime.fromisoformat(plain.upper())
-        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=zone())
         length = timedelta(milliseconds=1) if ":" in plain else timedelta(days=1)
         return Period(moment, moment + length).stamps
     except (ValueError, OverflowError):
@@ -81,7 +83,9 @@ def _calendar(unit: str, day: datetime, back: int = 0) -> Period:
         return Period(start, start + timedelta(days=days))
     months, into = (12, 0) if unit == "year" else (1, day.month - 1)
     first = day.year * 12 + into - back * months
-    return Period(*(datetime(m // 12, m % 12 + 1, 1, tzinfo=UTC) for m in (first, first + months)))
+    return Period(
+        *(datetime(m // 12, m % 12 + 1, 1, tzinfo=zone()) for m in (first, first + months))
+    )
 
 
 def _dated(parts: dict[str, str], today: datetime) -> list[Period]:
@@ -91,7 +95,7 @@ def _dated(parts: dict[str, str], today: datetime) -> list[Period]:
     periods = []
     for each in [int(year)] if year else range(today.year, today.year - _YEARS_BACK, -1):
         with contextlib.suppress(ValueError):  # 29 February
-            periods.append(_calendar(unit, datetime(each, month, int(day or 1), tzinfo=UTC)))
+            periods.append(_calendar(unit, datetime(each, month, int(day or 1), tzinfo=zone())))
     return [period for period in periods if year or period.start <= today]
 
 

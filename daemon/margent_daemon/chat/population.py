@@ -11,8 +11,9 @@ from msgspec.structs import astuple
 
 from margent_daemon.call import Call, Reply, Source
 from margent_daemon.chat import paging, references, selection
+from margent_daemon.chat.readers.replies import speaker
 from margent_daemon.chat.selection import Selection
-from margent_daemon.clock import for_reading
+from margent_daemon.clock import day_of, for_reading
 from margent_daemon.search import reading
 from margent_daemon.store.database import Db
 from margent_daemon.text.layout import columns, counted, gist, one_line
@@ -23,9 +24,10 @@ _ROW_CHARS = 140
 _FIRST_CHARS = 600
 _GROUPS_SHOWN = 100
 _NOTHING = "No stored message matches."
+_DATE_CHARS = {"day": len("2026-03-01"), "month": len("2026-03")}
+# Every zone is a whole number of quarter hours from UTC, so no day begins inside one.
+_QUARTER_HOUR = "printf('%s%02d:00Z', substr(m.at, 1, 14), substr(m.at, 15, 2) / 15 * 15)"
 _GROUPS = {
-    "day": "substr(m.at, 1, 10)",
-    "month": "substr(m.at, 1, 7)",
     "session": "(SELECT id FROM chat_sessions WHERE n = m.session)",
     "kind": "m.kind",
 }
@@ -78,9 +80,9 @@ def first(op: ops.ChatFirst, call: Call) -> Reply[ops.Earliest]:
 def count(op: ops.ChatCount, call: Call) -> Reply[ops.Counts]:
     everyone = _fitting(op, call, op.kind, op.match)
     sessions = everyone.counts(_GROUPS["session"])
-    counts = sessions if op.by == "session" else op.by and everyone.counts(_GROUPS[op.by])
-    is_by_time = op.by in ("day", "month")
-    groups = sorted((counts or {}).items(), key=lambda g: (0 if is_by_time else -g[1], g[0]))
+    counts = sessions if op.by == "session" else _grouped(everyone, op.by)
+    is_by_time = op.by in _DATE_CHARS
+    groups = sorted(counts.items(), key=lambda g: (0 if is_by_time else -g[1], g[0]))
     shown = groups[-_GROUPS_SHOWN:] if is_by_time else groups[:_GROUPS_SHOWN]
     lines = [
         f"{counted(sessions.total(), 'message')} in {counted(len(sessions), 'session')}.",
@@ -90,6 +92,16 @@ def count(op: ops.ChatCount, call: Call) -> Reply[ops.Counts]:
         lines.append(f"{len(groups) - len(shown):,} more; narrow it with --from and --to.")
     result = ops.Counts(sessions.total(), len(sessions), dict(groups))
     return Reply(result, "\n".join(filter(None, lines)))
+
+
+def _grouped(everyone: _Population, by: str | None) -> Counter[str]:
+    if by in _GROUPS:
+        return everyone.counts(_GROUPS[by])
+    counts: Counter[str] = Counter()
+    if by in _DATE_CHARS:
+        for quarter, messages in everyone.counts(_QUARTER_HOUR).items():
+            counts[day_of(quarter)[: _DATE_CHARS[by]]] += messages
+    return counts
 
 
 def commands(op: ops.ChatCommands, call: Call) -> Reply[ops.Uses]:
@@ -125,7 +137,7 @@ def _fitting(
         chosen = selection.touching(call, chosen, path, whole_sessions=False)
     if match is not None:
         chosen = matching(chosen, match)
-    return _Population(sources, chosen)
+    return _Population(sources, selection.readable(call, [db for _, db in sources], chosen))
 
 
 def matching(chosen: Selection, typed: str) -> Selection:
@@ -154,4 +166,5 @@ def _page(everyone: _Population, op: ops.ChatList | ops.ChatCommands) -> Reply[o
 
 
 def _label(db: Db, message: ops.Message) -> str:
-    return f"[{references.short(db, message.uuid)}] {for_reading(message.at)} {message.kind}"
+    who = speaker(message.kind, message.tool)
+    return f"[{references.short(db, message.uuid)}] {for_reading(message.at)} {who}"

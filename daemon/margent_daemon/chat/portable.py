@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from margent_daemon.chat import copying, erasure, storing, tombstones
+from margent_daemon.chat import copying, documents, erasure, storing, tombstones
 from margent_daemon.chat.erasure import Choice
 from margent_daemon.chat.readers.model import Message
 from margent_daemon.store import receipts
 from margent_daemon.store.database import Db
-from margent_daemon.store.portable import Arrival, Cursor, Portable, in_utc
+from margent_daemon.store.portable import Arrival, Cursor, ItemT, Portable, in_utc
 from margent_daemon.store.records import Stamp
 from margent_daemon.text.redaction import redact
 from margent_protocol.operations.continuity import UseKind
@@ -151,6 +152,19 @@ def _conversation(db: Db, id_: str) -> Conversation:
     )
     said = [Said(*row[1:], files=files[row[0]]) for row in db.execute(query, (n,))]  # type: ignore[misc]
     return Conversation(id_, host, project, folder, branch, title, bool(is_scripted), said, uses)
+
+
+def without_withheld(screen: documents.Screen, db: Db, item: ItemT) -> ItemT:
+    """An item as it may leave its store: a conversation goes without its withheld documents."""
+    if not isinstance(item, Conversation):
+        return item
+    query = (
+        f"SELECT n FROM chat_messages WHERE {documents.IS_DOCUMENT}"
+        " AND session = (SELECT n FROM chat_sessions WHERE id = ?)"
+    )
+    numbers = [n for (n,) in db.execute(query, (item.id,))]
+    withheld = {(copy.uuid, "tool_result_doc") for copy in screen.withheld(db, numbers)}
+    return replace(item, messages=[m for m in item.messages if (m.uuid, m.kind) not in withheld])
 
 
 def _merge_conversation(db: Db, item: Conversation, arrival: Arrival) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from margent_daemon.chat.documents import IS_DOCUMENT, Screen
 from margent_daemon.chat.selection import Selection
 from margent_daemon.store.database import Db
 from margent_daemon.text.question import Word
@@ -44,6 +45,19 @@ def of_words(db: Db, words: Sequence[Word], budget: int) -> list[Posting]:
         if (budget := budget - len(messages)) <= 0:
             break
     return found
+
+
+def without_withheld(db: Db, screen: Screen, found: list[Posting]) -> list[Posting]:
+    """The postings less the withheld documents, which must not bring up their neighbours either."""
+    stored = _numbers(db, f"SELECT n FROM chat_messages WHERE {IS_DOCUMENT}", ())
+    if not (found and len(stored)):
+        return found
+    words = 1 + max(posting.word for posting in found)
+    matching = stored[presence(found, words, stored).any(axis=1)]
+    if not (withheld := [copy.n for copy in screen.withheld(db, matching.tolist())]):
+        return found
+    left = (each._replace(messages=np.setdiff1d(each.messages, withheld)) for each in found)
+    return [posting for posting in left if len(posting.messages)]
 
 
 def selected(db: Db, chosen: Selection) -> Numbers:

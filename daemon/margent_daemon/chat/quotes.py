@@ -5,6 +5,7 @@ from collections import Counter
 
 from margent_daemon.call import Call
 from margent_daemon.chat import extracts, references
+from margent_daemon.clock import day_of
 from margent_daemon.store.database import Db
 from margent_protocol.errors import InputError, NotFoundError
 from margent_protocol.operations.chat import Quote
@@ -41,4 +42,4 @@ def message_of(typed: str) -> str:
 
 
 def line(quote: Quote) -> str:
-    return f"[{quote.id}] {quote.at[:10]} {quote.kind}: {quote.text}"
+    return f"[{quote.id}] {day_of(quote.at)} {quote.kind}: {quote.text}"

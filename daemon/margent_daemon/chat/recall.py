@@ -4,7 +4,9 @@ import re
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.chat import ladder, references, selection
+from margent_daemon.chat.readers.replies import speaker
 from margent_daemon.chat.selection import EVERYTHING
+from margent_daemon.clock import day_of
 from margent_daemon.search import reading
 from margent_daemon.store.database import Db
 from margent_daemon.text.layout import gist, one_line
@@ -69,10 +71,12 @@ def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> lis
             continue
         db = stores[hit.instance]
         session, message = references.short(db, hit.session), references.short(db, hit.uuid)
-        lines.append(f"[{message}] {hit.at[:10]}, {hit.project}, session {session}")
+        lines.append(f"[{message}] {day_of(hit.at)}, {hit.project}, session {session}")
         for each in (hit, hit.after) if hit.kind == "human" else (hit.before, hit):
             if each and each.uuid not in seen:
                 seen.add(each.uuid)
                 limit = _HIT_CHARS if each.uuid in found else _NEIGHBOUR_CHARS
-                lines.append(f"  {each.kind}: {excerpt(each.text, stems, limit)}")
+                lines.append(
+                    f"  {speaker(each.kind, each.tool)}: {excerpt(each.text, stems, limit)}"
+                )
     return lines

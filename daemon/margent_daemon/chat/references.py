@@ -21,11 +21,16 @@ class Reference(NamedTuple):
 
 
 def resolve(call: Call, typed: str) -> Reference:
-    """Other instances are tried last, since `recall` and `recent` may show their ids."""
+    """The session or message whose id starts as typed.
+
+    Other instances are tried last, and only for as much of an id as `recall` and `recent` show.
+    """
     start = typed.strip()
-    for source in _nearest_first(call) if start else ():
+    for source, is_own in _nearest_first(call) if start else ():
         sessions = starting(source.db, "chat_sessions", "id", start)
         messages = starting(source.db, "chat_messages", "uuid", start)
+        if not (is_own or len(start) >= _SHORTEST_ID or start in sessions + messages):
+            continue
         if len(ids := [start] if start in sessions + messages else sessions or messages) > 1:
             raise InputError(f"{typed!r} starts several ids, such as {', '.join(ids)}")
         if ids:
@@ -50,10 +55,11 @@ def short(db: Db, id_: str) -> str:
     return id_[: max(_SHORTEST_ID, shared + 1)]
 
 
-def _nearest_first(call: Call) -> Iterator[Source]:
-    yield from call.sources()
+def _nearest_first(call: Call) -> Iterator[tuple[Source, bool]]:
+    """Each store, and whether it is one of the caller's own."""
+    yield from ((source, True) for source in call.sources())
     if not call.chosen_instance:
-        yield from call.sources(*call.core.stores.names())
+        yield from ((source, False) for source in call.sources(*call.core.stores.names()))
 
 
 def starting(

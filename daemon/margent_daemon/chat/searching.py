@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from margent_daemon.call import Call, Source
-from margent_daemon.chat import periods, postings, ranking, selection
+from margent_daemon.chat import documents, periods, postings, ranking, selection
 from margent_daemon.chat.postings import Posting, Scores
 from margent_daemon.chat.selection import Selection
 from margent_daemon.meaning.models import DEFAULT
@@ -51,13 +51,19 @@ def search(
     limit = min(limit, sum(sizes))
     known = functools.partial(_known, sources) if effort.uses_model else None
     words = [w for w in reading.words(call, text, known) if w.role is not Role.ASKING][:_MOST_WORDS]
-    found = [postings.of_words(db, words, effort.matches) for _, db in sources]
+    screen = documents.Screen(call)
+    found = [
+        postings.without_withheld(db, screen, postings.of_words(db, words, effort.matches))
+        for _, db in sources
+    ]
     asked = _asked(words, found, sum(sizes), periods.mentioned(text, call.core.clock()))
     count = max(effort.shortlist, 2 * limit)
     candidates = [
         candidate
         for source, own in zip(sources, found, strict=True)
-        for candidate in _read(source, ranking.best(source.db, asked, own, chosen, count), count)
+        for candidate in _read(
+            source, screen, ranking.best(source.db, asked, own, chosen, count), count
+        )
     ]
     if candidates and effort.uses_model and asked.weights.any():
         candidates = _with_meaning(call, words, asked.weights, candidates)
@@ -96,8 +102,12 @@ def _asked(
     )
 
 
-def _read(source: Source, scored: list[ranking.Scored], count: int) -> list[_Candidate]:
-    kept = sorted(scored, reverse=True)[:count]
+def _read(
+    source: Source, screen: documents.Screen, scored: list[ranking.Scored], count: int
+) -> list[_Candidate]:
+    # A date alone can bring up a document that has none of the words.
+    withheld = {copy.n for copy in screen.withheld(source.db, (s.n for s in scored))}
+    kept = sorted((s for s in scored if s.n not in withheld), reverse=True)[:count]
     read = selection.messages(source.db, {n for s in kept for n in (s.n, s.before, s.after)})
     return [
         _Candidate(s.score, source, read[s.n], read.get(s.before), read.get(s.after)) for s in kept

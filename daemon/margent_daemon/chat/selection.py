@@ -2,11 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from margent_daemon.call import Call, Source
-from margent_daemon.chat import periods
+from margent_daemon.chat import documents, periods
 from margent_daemon.store.database import Db
 from margent_daemon.store.sql import AMONG
 from margent_protocol.errors import InputError
@@ -53,6 +53,19 @@ def within(call: Call, project: str | None, since: str | None, until: str | None
         raise InputError(f"--from {since} is later than --to {until}")
     chosen = chosen.where("m.at >= ?", start) if start else chosen
     return chosen.where("m.at < ?", end) if end else chosen
+
+
+def readable(call: Call, stores: Sequence[Db], chosen: Selection) -> Selection:
+    """The chosen messages, less the documents that are withheld."""
+    screen = documents.Screen(call)
+    query = f"SELECT n FROM chat_messages m WHERE {documents.IS_DOCUMENT} AND {chosen.condition}"
+    uuids = [
+        copy.uuid
+        for db in stores
+        for copy in screen.withheld(db, [n for (n,) in db.execute(query, chosen.values)])
+    ]
+    condition = f"NOT (m.{documents.IS_DOCUMENT} AND m.uuid {AMONG})"
+    return chosen.where(condition, json.dumps(uuids)) if uuids else chosen
 
 
 def touching(call: Call, chosen: Selection, typed: str, *, whole_sessions: bool) -> Selection:

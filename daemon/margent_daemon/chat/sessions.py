@@ -25,16 +25,18 @@ class Moment(NamedTuple):
     at: str
     kind: str
     agent: str | None
+    tool: str | None = None
 
 
 def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
     chosen = selection.within(call, op.project, None, None)
+    sources = selection.sources(call, op.project)
     if op.match is not None:
         chosen = population.matching(chosen, op.match)
+        chosen = selection.readable(call, [db for _, db in sources], chosen)
     query = "SELECT ended, n FROM chat_sessions"
     if chosen != selection.EVERYTHING:
         query += f" WHERE n IN (SELECT session FROM chat_messages m WHERE {chosen.condition})"
-    sources = selection.sources(call, op.project)
     found = [(ended, n, db) for _, db in sources for ended, n in db.execute(query, chosen.values)]
     found.sort(key=lambda row: row[:2], reverse=True)
     page = found[(op.page - 1) * op.page_size : op.page * op.page_size]
@@ -67,10 +69,11 @@ def described(call: Call, db: Db, session: int) -> ops.Session:
     return ops.Session(id_, title, opening, host, call.project_name(project), *rest)
 
 
-def moments(db: Db, session: int) -> list[Moment]:
+def moments(call: Call, db: Db, session: str) -> list[Moment]:
     """By time, which puts a subagent's messages where it was working."""
-    query = "SELECT n, at, kind, agent FROM chat_messages WHERE session = ? ORDER BY at, n"
-    return [Moment(*row) for row in db.execute(query, (session,))]
+    chosen = selection.readable(call, [db], selection.EVERYTHING.in_session(session))
+    query = f"SELECT n, at, kind, agent, tool FROM chat_messages m WHERE {chosen.condition}"
+    return [Moment(*row) for row in db.execute(f"{query} ORDER BY at, n", chosen.values)]
 
 
 def turns(db: Db, numbers: Iterable[int]) -> dict[int, ops.Turn]:

@@ -42,7 +42,7 @@ _Filed = tuple[Message, Sequence[File]]
 
 def store(db: Db, session: Session, messages: Iterable[tuple[Message, Sequence[File]]]) -> int:
     """How many were new. Their text must have been redacted."""
-    if tombstones.has_session(db, session.id) or not (new := _new(db, list(messages))):
+    if tombstones.has_session(db, session.id) or not (new := new_among(db, list(messages))):
         return 0
     times = [said.at for said, _ in new]
     db.execute(_OPEN_SESSION, (*session, times[0]))
@@ -71,7 +71,8 @@ def stored_among(db: Db, uuids: Iterable[str]) -> set[tuple[str, int]]:
     return set(db.execute(query, (json.dumps([*uuids]),)))
 
 
-def _new(db: Db, messages: Sequence[_Filed]) -> list[_Filed]:
+def new_among(db: Db, messages: Sequence[_Filed]) -> list[_Filed]:
+    """The messages that are neither stored nor erased."""
     uuids = [said.uuid for said, _ in messages]
     seen, erased = stored_among(db, uuids), tombstones.among(db, uuids)
     pruned, new = tombstones.pruned_before(db), []

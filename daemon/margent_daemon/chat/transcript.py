@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
-from margent_daemon.chat.readers import claude_code, codex, gemini
+from margent_daemon.chat.readers import claude_code, codex, gemini, replies
 from margent_daemon.chat.readers.model import Context, Message, Record, record_in, text_at
 from margent_daemon.clock import seconds_of, timestamp
 from margent_daemon.text.layout import one_line
@@ -77,6 +77,17 @@ def read_on(cursor: Cursor) -> Piece:
     return piece
 
 
+def with_replies(cursor: Cursor) -> tuple[str, list[Message] | None]:
+    """A transcript's path and its messages but for documents: none if it has no replies, and None
+    if it cannot be read."""
+    found: list[Message] = []
+    while not cursor.is_at_end:
+        if (piece := read_on(cursor)).problem:
+            return cursor.path, None
+        found += (said for said in piece.messages if said.kind != "tool_result_doc")
+    return cursor.path, found if any(map(replies.is_reply, found)) else []
+
+
 def _fill(piece: Piece, file: BinaryIO) -> None:
     cursor, context, kept = piece.cursor, piece.cursor.context, 0
     read = _HOSTS[context.host].read
@@ -108,7 +119,7 @@ def _finished(message: Message, cursor: Cursor) -> Message:
     message.session, message.folder = context.session, context.folder
     if context.agent:
         message.agent = context.agent
-        if message.kind != "tool_result_doc":
+        if message.kind != "tool_result_doc" and not replies.is_reply(message):
             message.kind = "sidechain"
     try:
         message.at = timestamp(seconds_of(context.at))

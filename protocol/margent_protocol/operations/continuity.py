@@ -36,12 +36,13 @@ class RecentSessions(Struct):
 
 @operation("recent", Effect.READS, "5", mcp=Mcp.BY_NAME)
 class Recent(Operation[RecentSessions]):
-    """List the latest conversations across all projects.
+    """List the latest conversations: for a person in all projects, for an agent in this instance.
 
     Leaves out the calling session and scripted runs.
     """
 
     n: Annotated[Count, argument("How many", also="--limit")] = 10
+    all: Annotated[bool, option("In every instance", also="--all-instances")] = False
 
 
 class Orientation(Struct):

@@ -25,7 +25,7 @@ def test_recent_lists_each_conversation_once_with_all_its_projects(clocked, lab)
     assert [each["session"] for each in lab.json("recent")["sessions"]] == ["feed", "refunds"]
     told = lab.text("recent", "1", env={"CLAUDE_CODE_SESSION_ID": "feed"})
     assert told.endswith("lab (keys, worktree lab-keys) + blog: Make refunds idempotent.\n")
-    assert blog.json("reorient")["files"] == ["feed.py"]
+    assert lab.json("reorient", "blog")["files"] == ["feed.py"]
 
 
 def test_reorient_tells_work_decisions_files_and_todos_in_under_300_tokens(clocked, lab):
@@ -56,11 +56,11 @@ def test_it_is_given_once_after_a_long_absence(lab):
     assert lab.read("pay/refund.py") == lab.hook("SessionStart", "next").context == ""
 
 
-def test_touching_another_projects_file_gives_its_orientation(clocked, lab):
+def test_touching_another_projects_file_names_that_project(clocked, lab):
     refunds(lab).index()
     blog = clocked.repository("blog")
     assert blog.hook("SessionStart").context == ""
-    assert "sequence number" in blog.read(lab.path / "pay/refund.py")
+    assert "margent reorient lab" in blog.read(lab.path / "pay/refund.py")
 
 
 def test_nothing_is_given_after_a_short_absence(lab):

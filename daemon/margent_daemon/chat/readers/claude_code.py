@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from margent_daemon.chat.readers import tools
+from margent_daemon.chat.readers import claude_dialogs, replies, tools
 from margent_daemon.chat.readers.markup import inside, without_injections
 from margent_daemon.chat.readers.model import (
     Context,
@@ -60,6 +60,10 @@ def _assistant(record: Record, context: Context) -> Iterator[Message]:
         if call := tools.call_of(text_at(block, "name"), record_at(block, "input")):
             if path := tools.document_read_by(call):
                 context.awaited[text_at(block, "id")] = path
+            elif call.tool in (claude_dialogs.ASKING, claude_dialogs.PROPOSING):
+                context.dialogs[text_at(block, "id")] = call.tool
+                if plan := text_at(block.get("input"), "plan"):
+                    context.proposed = {text_at(block, "id"): plan}
             yield call
 
 
@@ -72,12 +76,32 @@ def _user(record: Record, context: Context) -> Iterator[Message]:
             text = without_injections(prose_of(result.get("content")))
             yield tools.document(path, _LINE_NUMBERS.sub("", text))
     if results:
+        # After the documents, whose parts must keep the numbers that they are stored under.
+        yield from _replies(results, blocks, record, context)
         return
+    context.proposed.clear()  # a plan that got no reply
     text = without_injections(prose_of(blocks))
     if record.get("isCompactSummary") or text.startswith(_OLD_SUMMARY):
         yield Message("compaction", text)
+    elif claude_dialogs.is_plan(text) and not (context.agent or record.get("isMeta")):
+        yield replies.reply(replies.PLAN, text)
     elif not record.get("isMeta"):
         yield from _prompt(text, record)
+
+
+def _replies(
+    results: list[Record], blocks: list[Record], record: Record, context: Context
+) -> Iterator[Message]:
+    for result in results:
+        call = text_at(result, "tool_use_id")
+        tool, proposed = context.dialogs.pop(call, ""), context.proposed.pop(call, "")
+        yield from claude_dialogs.replies_in(result, record, tool, proposed)
+    # What is typed with a "yes" stands beside the result.
+    if len(blocks) > len(results) and not record.get("isMeta"):
+        beside = prose_of([block for block in blocks if block.get("type") == "text"])
+        for said in _prompt(without_injections(beside), record):
+            if said.kind == "human":
+                yield replies.reply(replies.APPROVAL, said.text)
 
 
 def _prompt(text: str, record: Record) -> Iterator[Message]:

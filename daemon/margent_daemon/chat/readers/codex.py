@@ -9,8 +9,8 @@ import re
 import uuid
 from collections.abc import Iterator
 
-from margent_daemon.chat.readers import tools
-from margent_daemon.chat.readers.markup import without_injections
+from margent_daemon.chat.readers import replies, tools
+from margent_daemon.chat.readers.markup import inside, without_injections
 from margent_daemon.chat.readers.model import (
     Context,
     Message,
@@ -21,12 +21,17 @@ from margent_daemon.chat.readers.model import (
     record_in,
     text_at,
 )
+from margent_daemon.text.redaction import REDACTED
 
 _SPEAKERS = {
     **dict.fromkeys(["user", "user_message", "UserMessage"], "human"),
     **dict.fromkeys(["assistant", "agent_message", "AgentMessage"], "assistant"),
 }
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_ASKING, _NOTE = "request_user_input", "user_note: "
+_PLAN = "plan"  # its key among what is proposed
+# The host sends one of these in the person's name when they approve a plan.
+_APPROVAL, _PLAN_PROMPT = "Implement the plan.", "A previous agent produced the plan below"
 _INJECTED = re.compile(r"\s*(</?[a-z_]+( [^<>]*)?>|# AGENTS\.md instructions)")
 
 
@@ -40,13 +45,47 @@ def read(record: Record, context: Context) -> Iterator[Message]:
         _open(payload, context)
     elif layer == "turn_context":
         context.folder = text_at(payload, "cwd") or context.folder
+    elif layer == "response_item" and payload.get("type") == "function_call_output":
+        yield from _answers(payload, context)
     elif (message := _message(layer, payload)) and message.text:
         said = _hash(message.kind + message.text)
         is_echo = context.last_said[1] == said and context.last_said[0] != layer
         context.last_said = ("", "") if is_echo else (layer, said)
+        if context.agent and message.tool == replies.PLAN:  # its parent's words
+            message.tool = None
         if not is_echo:
             message.uuid = context.last_id = _hash(context.last_id + said)
             yield message
+            yield from _follow_dialogs(message, payload, context)
+
+
+def _follow_dialogs(message: Message, payload: Record, context: Context) -> Iterator[Message]:
+    """Notes the questions and plans that await the person, and gives a plan once approved."""
+    if message.tool == _ASKING:
+        context.proposed[text_at(payload, "call_id")] = text_at(payload, "arguments")
+    elif message.kind == "assistant" and (plan := inside("proposed_plan", message.text)):
+        context.proposed[_PLAN] = plan
+    elif message.kind == "human":
+        plan, context.proposed = context.proposed.get(_PLAN, ""), {}
+        if plan and message.text == _APPROVAL:
+            yield Message("human", plan, replies.PLAN, uuid=message.uuid, part=1)
+
+
+def _answers(output: Record, context: Context) -> Iterator[Message]:
+    """Its id is no link in the chain, or the stored messages after it would get new ones."""
+    call = text_at(output, "call_id")
+    if not (asked := context.proposed.pop(call, "")):
+        return
+    given = record_at(record_in(prose_of(output.get("output")).encode()) or {}, "answers")
+    pairs = []
+    for question in blocks_of((record_in(asked.encode()) or {}).get("questions")):
+        chosen = blocks_of(record_at(given, text_at(question, "id")).get("answers"))
+        answer = "\n".join(text_at(each, "text").removeprefix(_NOTE) for each in chosen)
+        is_secret = answer and question.get("isSecret")
+        pairs.append((text_at(question, "question"), REDACTED if is_secret else answer))
+    message = replies.answers(pairs)
+    message.uuid = _hash(context.last_id + call)
+    yield message
 
 
 def _open(header: Record, context: Context) -> None:
@@ -80,7 +119,9 @@ def _message(layer: str, payload: Record) -> Message | None:
     blocks = blocks_of(item.get("content") or item.get("message"))
     if speaker == "human" and layer == "response_item":
         blocks = [block for block in blocks if not _INJECTED.match(text_at(block, "text"))]
-    return Message(speaker, without_injections(prose_of(blocks)))
+    text = without_injections(prose_of(blocks))
+    is_plan = speaker == "human" and text.startswith(_PLAN_PROMPT)
+    return Message(speaker, text, replies.PLAN if is_plan else None)
 
 
 def _arguments(call: Record) -> Record:

@@ -12,7 +12,7 @@ Record = dict[str, Any]
 
 
 class Context(Struct):
-    """What a transcript has said so far. It is saved with the cursor, so it holds no messages."""
+    """What a transcript has said so far. It is saved with the cursor."""
 
     host: str
     session: str = ""
@@ -24,6 +24,8 @@ class Context(Struct):
     agent: str = ""
     is_scripted: bool = False
     awaited: dict[str, str] = {}  # documents being read, by the id of their tool call
+    dialogs: dict[str, str] = {}  # the tools that await the person, by the id of their call
+    proposed: dict[str, str] = {}  # plans and questions that await the person; never saved
     last_id: str = ""  # these two serve a host whose records have no ids
     last_said: tuple[str, str] = ("", "")
     is_replaying: bool = False  # the host is writing earlier messages again, under new ids

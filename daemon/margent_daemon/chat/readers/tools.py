@@ -5,7 +5,7 @@ import re
 
 from margent_daemon.chat.readers.model import Message, Record, blocks_of, text_at
 
-_READING = frozenset({"Read", "NotebookRead", "read_file"})
+READING = frozenset({"Read", "NotebookRead", "read_file"})
 _CHANGING = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "write_file", "replace"})
 _PATH_FIELDS = ("file_path", "notebook_path", "absolute_path", "path")
 _GIST_FIELDS = ("pattern", "query", "url", "subject", "description", "skill", *_PATH_FIELDS)
@@ -24,7 +24,7 @@ def call_of(name: str, given: Record) -> Message | None:
         return None
     files: tuple[tuple[str, bool], ...] = ()
     command = _command_in(given)
-    if name in _READING or name in _CHANGING:
+    if name in READING or name in _CHANGING:
         gist = text_at(given, *_PATH_FIELDS)
         files = ((gist, name in _CHANGING),) if gist else ()
     elif name == "apply_patch" or command.startswith("apply_patch"):
@@ -40,11 +40,15 @@ def call_of(name: str, given: Record) -> Message | None:
 
 
 def document_read_by(call: Message) -> str | None:
-    if call.tool not in _READING or not call.files:
+    if call.tool not in READING or not call.files:
         return None
     path = call.files[0][0]
+    return path if is_document(path) else None
+
+
+def is_document(path: str) -> bool:
     plain = path.lower().replace("\\", "/")
-    return path if plain.endswith(_DOCUMENTS) and not _NOT_DOCUMENTS.search(plain) else None
+    return plain.endswith(_DOCUMENTS) and not _NOT_DOCUMENTS.search(plain)
 
 
 def document(path: str, text: str) -> Message:

@@ -8,9 +8,16 @@ const SPEAKERS = {
   sidechain: "Subagent",
   system: "Host",
 };
+const REPLIES = {
+  rejection: "You, rejecting",
+  approval: "You, approving",
+  answer: "You, answering",
+  plan: "Plan that you approved",
+};
 
 export const hostOf = (session) => HOSTS[session.host] ?? session.host;
-export const speakerOf = ({ kind }) => SPEAKERS[kind] ?? kind;
+export const speakerOf = ({ kind, tool }) =>
+  (kind === "human" && REPLIES[tool]) || (SPEAKERS[kind] ?? kind);
 export const titleOf = (session) => session.title || session.opening || "Untitled conversation";
 export const dayOf = (at) => new Date(at).toLocaleDateString("en", { dateStyle: "full" });
 export const clockOf = (at) =>
