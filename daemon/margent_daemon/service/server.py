@@ -18,6 +18,7 @@ import trio
 
 from margent_daemon.areas import AREAS
 from margent_daemon.backups import daily
+from margent_daemon.briefing import redaction_pass
 from margent_daemon.call import Caller
 from margent_daemon.core import Core
 from margent_daemon.log import describe, open_log
@@ -112,6 +113,7 @@ class Server:
 
     async def _back_up_daily(self) -> None:
         await trio.sleep(_FIRST_BACKUP_SECONDS)
+        redaction_pass.start(self._core)
         while True:
             self._leave_if_homeless()
             await trio.to_thread.run_sync(daily.start_if_due, self._core)

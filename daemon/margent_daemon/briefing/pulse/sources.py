@@ -9,6 +9,7 @@ from margent_daemon.briefing.pulse import definitions, servers
 from margent_daemon.briefing.pulse.source import AnySource, Item, PulseSource, Topic
 from margent_daemon.call import Call
 from margent_daemon.chat import recall, references
+from margent_daemon.chat.readers.replies import speaker
 from margent_daemon.clock import day_of
 from margent_daemon.concepts import graph, showing
 from margent_daemon.docs import keeping, searching
@@ -78,7 +79,9 @@ def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
     if (db := call.read(hit.instance)) is None:
         return None
     text = recall.excerpt(hit.text, topic.stems, _EXCERPT_CHARS)
-    note = f"{hit.kind}, {day_of(hit.at)}; focus {references.short(db, hit.uuid)}"
+    note = (
+        f"{speaker(hit.kind, hit.tool)}, {day_of(hit.at)}; focus {references.short(db, hit.uuid)}"
+    )
     return Item(hit, text, note, passage=text)
 
 
