@@ -3,7 +3,7 @@
 from margent_daemon.call import Call
 from margent_daemon.places import registry
 from margent_daemon.places.matching import Known
-from margent_daemon.places.registry import Project
+from margent_daemon.places.registry import Project, Use
 from margent_daemon.store.instances import REGISTRY, name_from
 from margent_daemon.sync.layout import About, Index
 
@@ -27,11 +27,12 @@ class Projects:
         left_out = db.execute("SELECT id, project FROM sync_left_out").fetchall()
         self.left_out = {id_ for id_, _ in left_out}
         forgotten = {project for _, project in left_out if project}
+        filled = {each.project.id for each in registry.checkouts(db, "use >= ?", Use.FILLED)}
         for theirs, about in index.projects.items():
             ours = self._ours.get(theirs)
             if ours in self._here or not (found := self._match(theirs, about)):
                 continue
-            if found.claimed or ours not in forgotten:  # a visit does not undo the forgetting
+            if found.id in filled or ours not in forgotten:  # a session undoes no forgetting
                 self.has_returned |= ours is not None
                 self._pair(theirs, found.id)
         self.renamed = {theirs: ours for theirs, ours in self._ours.items() if theirs != ours}
