@@ -43,16 +43,17 @@ def test_the_settings_and_the_switch_count(shop, machine, no_daemon):
 
 
 @pytest.mark.parametrize(
-    ("host", "fields", "expected"),
+    ("host", "event", "tool", "expected"),
     [
-        ("codex", {"hook_event_name": "PreToolUse", "tool_name": "Bash"}, 'Decision": "deny"'),
-        ("gemini", {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command"}, '"decision": "deny"'),
-        ("cursor", {"hook_event_name": "preToolUse", "tool_name": "Shell"}, '"permission": "deny"'),
-        ("vscode", {"hookEventName": "PreToolUse", "tool_name": "run_in_terminal"}, '"ask"'),
-        ("opencode", {"hook_event_name": "PreToolUse", "tool_name": "bash"}, 'Decision": "deny"'),
+        ("codex", "PreToolUse", "Bash", '"permissionDecision": "deny"'),
+        ("gemini", "BeforeTool", "run_shell_command", '"decision": "deny"'),
+        ("cursor", "preToolUse", "Shell", '"permission": "deny"'),
+        ("vscode", "PreToolUse", "run_in_terminal", '"permissionDecision": "ask"'),
+        ("opencode", "PreToolUse", "bash", '"permissionDecision": "deny"'),
     ],
-)  # fmt: skip
-def test_each_host_hears_it_in_its_own_dialect(shop, machine, no_daemon, host, fields, expected):
+)
+def test_each_host_hears_it_in_its_dialect(shop, machine, no_daemon, host, event, tool, expected):
+    fields = {"hookEventName" if host == "vscode" else "hook_event_name": event, "tool_name": tool}
     payload = json.dumps(fields | {"tool_input": {"command": "git push --force"}}).encode()
     said = machine.margent_hook(payload, shop.path, {"MARGENT_HOST": host}).stdout
     assert expected in said and "git-force-push" in said

@@ -17,7 +17,7 @@ PATHS = {
     ("ask", "git-internals"): ".git/config .git/hooks/pre-commit",
     ("ask", "database-file"): "app.db data/dev.sqlite3",
     ("ask", "agent-settings"): ".claude/settings.local.json .mcp.json .margent.toml "
-    "~/.claude/settings.json ~/.margent/config.toml",
+    "~/.claude/settings.json ~/.margent/config.toml .margent/money.md",
     ("ask", "shell-startup"): "~/.bashrc",
     ("ask", "system-file"): "/etc/hosts",
     ("warn", "migration"): "db/migrations/0001_start.py",

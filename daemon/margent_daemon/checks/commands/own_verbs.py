@@ -13,11 +13,12 @@ from margent_daemon.checks.commands.invocation import UNKNOWN, Arguments, Invoca
 from margent_daemon.checks.commands.report import Report
 from margent_protocol.declaration import AnyOperation, Effect, Field, fields_of
 from margent_protocol.synonyms import after_common_options, in_usual_spelling
+from margent_protocol.wire import AGENT_VARIABLES
 
 Fields = Mapping[str, Any]
 
 _PROGRAM = re.compile(r"(?:.*\\)?margent(?:[-_]cli|_client(?:\.\w+)?)?(?:\.exe|\.cmd)?", re.I)
-_AGENT_MARK = "CLAUDECODE"  # by which the daemon tells an agent's shell from the user's
+_AGENT_MARKS = frozenset(AGENT_VARIABLES)  # by which the daemon tells an agent from the user
 
 
 class Request(NamedTuple):
@@ -49,9 +50,12 @@ VERBS: Mapping[str, tuple[str, Callable[[Fields], bool]]] = {
     "uninstall": ("guard-off", _always),
     "projects ignore": ("guard-off", _without("undo")),
     "trust": ("trust-repository", _without("undo")),
+    "rules import": ("trust-repository", _always),
+    "init": ("trust-repository", _with("yes", "imports")),
     "forget": ("margent-delete", _always),
     "unshare": ("margent-delete", _always),
     "gates off": ("margent-limits", _always),
+    "projects add": ("margent-limits", _always),
     "import": ("margent-limits", _always),
     "data move": ("margent-expose", _always),
     "sync remote": ("margent-expose", _with("url", "remove")),
@@ -107,12 +111,12 @@ def _hides_agent(run: Invocation) -> bool:
     match run.program:
         case "env":
             is_emptied = given.has("-i --ignore-environment") or given.operands[:1] == ["-"]
-            return is_emptied or _AGENT_MARK in given.values("-u --unset")
+            return is_emptied or not _AGENT_MARKS.isdisjoint(given.values("-u --unset"))
         case "exec":
             return given.has("-c")
         case "unset":
-            return _AGENT_MARK in given.operands
-    return _AGENT_MARK in run.words and (given.has("-n") or "+x" in run.words)
+            return not _AGENT_MARKS.isdisjoint(given.operands)
+    return not _AGENT_MARKS.isdisjoint(run.words) and (given.has("-n") or "+x" in run.words)
 
 
 def _rule_for(request: Request) -> str | None:

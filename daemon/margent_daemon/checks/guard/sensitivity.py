@@ -66,7 +66,7 @@ _BY_NAME = {
         r"\.(?:claude|codex|gemini|cursor)", r"\.(?:claude|mcp)\.json", r"\.margent\.toml",
         r"\.(?:claude|gemini)/settings(?:\.local)?\.json", rf"\.claude/(?:hooks|plugins){_ALL}",
         r"\.codex/config\.toml", r"\.(?:codex|cursor|vscode)/(?:hooks|mcp)\.json",
-        rf"\.github/hooks{_ALL}", r"managed-settings\.json",
+        rf"\.margent{_ALL}", rf"\.github/hooks{_ALL}", r"managed-settings\.json",
         rf"(?:\.local/share|AppData/Local)/margent{_ALL}",
         r"(?:bin|Scripts)/margent(?:-hook|-mcp)?(?:\.exe)?",
     ),
