@@ -23,8 +23,12 @@ def context(op: ops.ConceptsContext, call: Call) -> Reply[ops.Concepts]:
     concepts = here.about(op.text, op.limit)
     ids = [concept.id for concept in concepts]
     links = here.links(ids)[:_MOST_LINKS]
-    if ids and call.can_write:
-        usage.note_use(call.write(call.instance, durable=False), ids, here.now)
+
+    def note_use(own: Call) -> None:
+        usage.note_use(own.write(own.instance, durable=False), ids, here.now)
+
+    if ids:
+        call.bookkeeping(note_use)
     reply = showing.listed(here, concepts, op.limit, "No concept bears on that", links)
     return dataclasses.replace(reply, status=int(not ids))
 

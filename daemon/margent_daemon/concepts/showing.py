@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from margent_daemon.call import Reply
+from margent_daemon.clock import day_of
 from margent_daemon.concepts.bodies import DEFAULT_CONTEXT, LEARNT
 from margent_daemon.concepts.graph import Graph
 from margent_daemon.text.layout import first_of, gist, listing
@@ -51,7 +52,7 @@ def listed(
 
 def detailed(graph: Graph, concept: ops.Concept) -> Reply[ops.ConceptDetail]:
     result = ops.ConceptDetail(concept, graph.aliases(concept.id), graph.links([concept.id]))
-    lines = [line(concept), f"Id {concept.id}, last used {concept.last_used[:10]}"]
+    lines = [line(concept), f"Id {concept.id}, last used {day_of(concept.last_used)}"]
     lines += [f"Also called: {', '.join(result.aliases)}"] * bool(result.aliases)
     return Reply(result, "\n".join([*lines, *link_lines(result.links)]))
 
