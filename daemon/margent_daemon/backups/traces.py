@@ -1,10 +1,9 @@
 """Where text that was erased for privacy still is, and how to delete it there."""
 
+import contextlib
 import json
-import mmap
-import re
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import apsw
@@ -16,8 +15,11 @@ from margent_daemon.store import shelf, snapshots
 from margent_daemon.store.database import Db
 from margent_daemon.store.shelf import Backup
 from margent_daemon.text.layout import counted
+from margent_daemon.text.phrases import Phrases
 
-_DAILY_SECONDS = 60.0
+DAILY_SECONDS = 60.0
+_PIECE_BYTES = 2**22
+_OVERLAP_BYTES = 2**12
 _WITH_TEXT = """
 SELECT 1 FROM records WHERE id IN (SELECT value FROM json_each(?1)) AND body != '{}' UNION ALL
 SELECT 1 FROM revisions WHERE record IN (SELECT value FROM json_each(?1)) AND body != '{}' LIMIT 1
@@ -25,12 +27,21 @@ SELECT 1 FROM revisions WHERE record IN (SELECT value FROM json_each(?1)) AND bo
 
 
 def of_records(call: Call, ids: Sequence[str]) -> list[Backup]:
-    """In every store's backups, since records move between instances."""
-    return holding(call, lambda db: bool(db.execute(_WITH_TEXT, (json.dumps(ids),)).get), ids)
+    """The backups that hold these records. All stores' count, since records can move."""
+
+    def holds(db: Db) -> bool:
+        return bool(db.execute(_WITH_TEXT, (json.dumps(ids),)).get)
+
+    return holding(call, holds, Phrases(ids))
 
 
-def holding(call: Call, holds: Callable[[Db], bool], marks: Sequence[str]) -> list[Backup]:
-    """A file that SQLite cannot read counts if its bytes hold one of `marks`, or none is given."""
+def holding(
+    call: Call, holds: Callable[[Db], bool], marks: Phrases, *, with_registry: bool = False
+) -> list[Backup]:
+    """The backups of which `holds` is true.
+
+    A file that SQLite cannot read counts if its bytes hold one of `marks`, or none is given.
+    """
 
     def counts(backup: Backup) -> bool:
         if not backup.is_damaged:
@@ -39,14 +50,14 @@ def holding(call: Call, holds: Callable[[Db], bool], marks: Sequence[str]) -> li
                     return holds(db)
             except apsw.Error:
                 pass
-        return not marks or _has_any(backup.path, marks)
+        return not marks or any(has_any(Path(f"{backup.path}{end}"), marks) for end in ("", "-wal"))
 
-    call.core.jobs.wait_for(making.JOB, _DAILY_SECONDS)  # it may be copying the text just now
+    call.core.jobs.wait_for(making.JOB, DAILY_SECONDS)  # it may be copying the text just now
     with making.rotating:
         return [
             backup
             for backup in call.core.stores.shelf.files()
-            if backup.store != shelf.REGISTRY and counts(backup)
+            if (with_registry or backup.store != shelf.REGISTRY) and counts(backup)
         ]
 
 
@@ -54,7 +65,7 @@ def told(call: Call, backups: Sequence[Backup], erased: Erased) -> list[str]:
     """A line for each kind of place."""
     lines = [line for area in call.core.areas if area.copies for line in area.copies(call, erased)]
     stores = call.core.stores
-    for name in sorted(set(stores.aside()) - {shelf.REGISTRY}):
+    for name in sorted(stores.aside()):
         lines.append(f"{stores.aside_path(name)} was not searched. Restore it, then erase again.")
     if backups:
         command = shlex.join(["margent", "backup", "delete", *(b.id for b in backups), "--yes"])
@@ -64,14 +75,12 @@ def told(call: Call, backups: Sequence[Backup], erased: Erased) -> list[str]:
     return lines
 
 
-def _has_any(path: Path, marks: Iterable[str]) -> bool:
-    pattern = re.compile(b"|".join(re.escape(mark.encode()) for mark in marks), re.IGNORECASE)
-    for file in (path, Path(f"{path}-wal")):
-        if file.exists() and file.stat().st_size:
-            with (
-                file.open("rb") as raw,
-                mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ) as all_,
-            ):
-                if pattern.search(all_) is not None:
-                    return True
+def has_any(path: Path, marks: Phrases) -> bool:
+    """Whether a file's bytes hold one of the phrases."""
+    with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+        tail = b""
+        while piece := file.read(_PIECE_BYTES):
+            if marks.are_in(tail + piece):
+                return True
+            tail = piece[-_OVERLAP_BYTES:]
     return False

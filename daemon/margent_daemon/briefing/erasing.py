@@ -1,28 +1,35 @@
 """`chat forget` and `chat prune`: erasing conversations from every file that holds them."""
 
 import contextlib
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import apsw
 
 from margent_daemon.area import Erased
-from margent_daemon.backups import making, traces
+from margent_daemon.backups import making, remnants, traces
+from margent_daemon.backups.byproducts import Clues
 from margent_daemon.briefing import studying
 from margent_daemon.call import Call, Reply
 from margent_daemon.chat import erasure, periods
 from margent_daemon.chat.erasure import Choice
 from margent_daemon.clock import for_reading
 from margent_daemon.concepts.bodies import CONCEPTS, LINKS
+from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store import receipts
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import RecordType, Stamp
 from margent_daemon.store.shelf import Backup
-from margent_daemon.text.layout import counted, plan
+from margent_daemon.store.sql import AMONG
+from margent_daemon.text.layout import counted, gist, plan
+from margent_daemon.text.phrases import Phrases
 from margent_protocol.errors import InputError, NotFoundError
 from margent_protocol.operations import chat_upkeep as ops
 
 _SESSIONS_NAMED = 3
+_IDS_CHARS = 300
+_SHORTEST_QUOTE = 12  # characters: a shorter value is in a message by chance
 _CONCEPT_KINDS: tuple[RecordType[Any], ...] = (CONCEPTS, LINKS)
 _EMPTY_CONCEPTS = "DELETE FROM concepts; DELETE FROM concept_links; DELETE FROM concept_words"
 
@@ -92,19 +99,49 @@ def _erase(call: Call, instances: list[str], choice: Choice, yes: bool) -> Reply
         result.remains = traces.told(call, left, erased)
         text = text if count or backups else "No stored message matches."
         return Reply(result, "\n".join([text, *result.remains]))
+    clues, quoting = _clues(call, holders, choice, sessions), _quoting(call, holders, choice)
     with making.rotating:
         left += [b for b in backups if not _erase_in_backup(b, choice, sessions, call.stamp())]
-    result.remains = traces.told(call, left, erased)
-    is_clean = True
+    changed = []
     for name in extents:
-        held_any = _erase_in(call.write(name), choice, sessions, call.stamp())
+        if _erase_in(call.write(name), choice, sessions, call.stamp()):
+            changed.append(name)
         call.settle()
-        if held_any:
-            is_clean &= call.core.stores.open(name).rewrite()
+    lines = remnants.clear(call, clues._replace(instances=instances), erased, left, changed)
+    result.remains = [*lines, *quoting]
     text = f"Erased {what}." if count or backups else "No stored message matches."
-    if not is_clean:
-        text += " A long read keeps old pages on the disk until you run `margent service stop`."
     return Reply(result, "\n".join([text, *result.remains]))
+
+
+def _texts(call: Call, instances: list[str], choice: Choice) -> Iterator[tuple[str, str]]:
+    """The kind and the text of each chosen message."""
+    for db in filter(None, map(call.read, instances)):
+        uuids = json.dumps(erasure.uuids_of(db, choice))
+        yield from db.execute(f"SELECT kind, text FROM chat_messages WHERE uuid {AMONG}", (uuids,))
+
+
+def _clues(call: Call, holders: list[str], choice: Choice, sessions: list[str]) -> Clues:
+    if choice.before:
+        return Clues(holders, before=choice.before)
+    said = [text for kind, text in _texts(call, holders, choice) if kind in ("human", "tool_call")]
+    return Clues(holders, Phrases(filter(None, [choice.holding])), said, sessions=sessions)
+
+
+def _quoting(call: Call, holders: list[str], choice: Choice) -> list[str]:
+    """Names the memories that keep a chosen message's words. With --match, a search names them."""
+    lines = []
+    for name, db in call.sources(*holders) if holders and not choice.holding else ():
+        kept = MEMORIES.select(db, "length(body ->> 'value') >= ?", (_SHORTEST_QUOTE,))
+        values = Phrases(record.body.value for record in kept)
+        texts = _texts(call, holders, choice) if values else iter(())
+        quoted = {value for _, text in texts for value in values.within(text)}
+        if ids := [record.id for record in kept if record.body.value in quoted]:
+            lines.append(
+                f"Some of the words stay in {call.core.stores.path_of(name)}, as "
+                f"{counted(len(ids), 'memory', 'memories')}: {gist(', '.join(ids), _IDS_CHARS)}. "
+                "`margent forget` and `purge` erase a memory."
+            )
+    return lines
 
 
 def _erase_in(db: Db, choice: Choice, sessions: list[str], stamp: Stamp) -> bool:
@@ -146,7 +183,7 @@ def _holding(call: Call, choice: Choice) -> list[Backup]:
         return db.table_exists("main", "chat_messages") and erasure.extent(db, choice).messages > 0
 
     marks = filter(None, [choice.holding, choice.session, *choice.uuids])
-    return traces.holding(call, holds, [*marks])
+    return traces.holding(call, holds, Phrases(marks))
 
 
 def _described(result: ops.ChatErased, sessions: list[str]) -> str:

@@ -4,9 +4,10 @@ Nothing here runs when a memory or a message is stored. A job starts when the ag
 whoever asks for concepts first waits for a bounded part of the backlog.
 """
 
+import contextlib
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from margent_daemon.area import Area
@@ -15,9 +16,11 @@ from margent_daemon.chat import erasure
 from margent_daemon.clock import seconds_of
 from margent_daemon.concepts import cursors, learning
 from margent_daemon.concepts.learning import Passage
+from margent_daemon.memory import secrecy
 from margent_daemon.memory.index import MEMORIES
 from margent_daemon.pacing import paced
-from margent_daemon.store.database import Db
+from margent_daemon.store import records
+from margent_daemon.store.database import BusyError, Db
 from margent_daemon.store.records import Stamp, State
 
 _BATCH = 10  # memories or messages in a transaction
@@ -45,7 +48,9 @@ def keeping_up(area: Area) -> Area:
         _rewind(db)
 
     handlers = {op: after_learning(handler) for op, handler in area.handlers.items()}
-    return dataclasses.replace(area, handlers=handlers, erase_project=erase_project)
+    return dataclasses.replace(
+        area, handlers=handlers, erase_project=erase_project, erase_derived=_erase_memories
+    )
 
 
 def after_learning(handler: Handler, batches: int = _BATCHES_AWAITED) -> Handler:
@@ -57,9 +62,15 @@ def after_learning(handler: Handler, batches: int = _BATCHES_AWAITED) -> Handler
 
 
 def catch_up(call: Call, batches: int = _BATCHES_AWAITED) -> None:
-    """Learns this much now and the rest in the background. It settles the call."""
-    if not _learn(call, range(batches)):
-        in_background(call)
+    """Learns this much now and the rest in the background. It settles the call.
+
+    While a long write holds the store, the answer goes with what has been learnt so far.
+    """
+    with contextlib.suppress(BusyError):
+        if not call.is_busy(call.instance) and _learn(call, range(batches)):
+            return
+    call.settle()
+    in_background(call)
 
 
 def in_background(call: Call, *_: object) -> None:
@@ -81,6 +92,14 @@ def erase(db: Db, choice: erasure.Choice, sessions: list[str], stamp: Stamp) -> 
     held_any |= db.total_changes() > changes
     _rewind(db)
     return held_any
+
+
+def _erase_memories(db: Db, ids: Sequence[str], stamp: Stamp) -> None:
+    """Erases what was learnt from any revision of these memories alone."""
+    bodies = (revision.body for id_ in ids for revision in records.history(db, id_))
+    said = {(body.get("term", ""), body.get("value", "")[:_READ_CHARS]) for body in bodies}
+    passages = (Passage("", value, 0, None, term) for term, value in said)
+    learning.erase_sources(db, [learning.MEMORY + id_ for id_ in ids], passages, stamp)
 
 
 def _in_lulls(job: Call) -> Iterator[int]:
@@ -125,9 +144,10 @@ def _learn_memories(db: Db, stamp: Stamp) -> bool:
     doubted = learning.withdraw(db, [learning.MEMORY + id_ for id_ in ids])
     for record in MEMORIES.numbered(db, numbers):
         if record.state == State.LIVE:
-            body, source = record.body, learning.MEMORY + record.id
+            body, source = secrecy.masked(record.body), learning.MEMORY + record.id
             title = "" if body.is_untitled else body.term
-            text, at = body.value[:_READ_CHARS], seconds_of(record.updated)
+            text = "" if body.value == secrecy.WITHHELD else body.value[:_READ_CHARS]
+            at = seconds_of(record.updated)
             learning.learn(db, Passage(source, text, at, record.project, title), stamp)
     learning.drop_unfounded(db, doubted, stamp, even_confirmed=False)
     latest = db.execute("SELECT max(n) FROM revisions").get or 0

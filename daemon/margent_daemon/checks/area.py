@@ -26,7 +26,7 @@ AREA = Area(
         alerts.TestMapDismiss: test_alerts.dismiss,
         alerts.TestMapRestore: test_alerts.dismiss,
     },
-    tables=Tables(kept=["verdicts"], rebuilt=["test_maps"]),
+    tables=Tables(rebuilt=["test_maps", "verdicts"]),  # no backup outlasts the log's 30 days
     migrations=[Migration(9, test_maps.SCHEMA)],
     records=[test_maps.OPTIONS, test_maps.DISMISSALS],
     move_instance=history.move_instance,

@@ -88,6 +88,19 @@ def erase_messages(db: Db, uuids: Iterable[str], holding: str | None, stamp: Sta
     drop_unfounded(db, subjects, stamp, even_confirmed=True)
 
 
+def erase_sources(
+    db: Db, sources: Iterable[str], passages: Iterable[Passage], stamp: Stamp
+) -> None:
+    """Leaves nothing that only these sources taught, given all that they have ever said."""
+    subjects = withdraw(db, sources)
+    for passage in passages:  # a confirmed or removed concept outlives its evidence
+        found = extraction.extract(passage.text)
+        linked = (name for link in found.links for name in (link.source, link.target))
+        names = [*extraction.titled(passage.title), *found.names, *linked]
+        subjects.update(concept_id(passage.context, name) for name in names)
+    drop_unfounded(db, subjects, stamp, even_confirmed=True)
+
+
 def drop_stray_mentions(db: Db) -> None:
     db.execute(
         "DELETE FROM concept_evidence WHERE n <= (SELECT max(n) FROM concept_evidence) - ?"

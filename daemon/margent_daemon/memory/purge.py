@@ -1,16 +1,22 @@
 """Erases forgotten memories for good."""
 
 from margent_daemon.area import Erased
-from margent_daemon.backups import traces
+from margent_daemon.backups import remnants, traces
+from margent_daemon.backups.byproducts import Clues
 from margent_daemon.call import Call, Reply
 from margent_daemon.lookup import Found, by_id
 from margent_daemon.memory import view
 from margent_daemon.memory.index import MEMORIES
-from margent_daemon.store import receipts
+from margent_daemon.store import records
+from margent_daemon.store.instances import GLOBAL
 from margent_daemon.store.records import State
 from margent_daemon.text.layout import counted, plan
+from margent_daemon.text.phrases import Phrases
 from margent_protocol.errors import InputError
 from margent_protocol.operations import memory as ops
+
+_SHORTEST_PHRASE = 6  # characters: a shorter one turns up elsewhere by chance
+_LONGEST_PHRASE = 200  # what quotes a line may have cut it
 
 
 def purge(op: ops.Purge, call: Call) -> Reply[ops.Purged]:
@@ -25,16 +31,42 @@ def purge(op: ops.Purge, call: Call) -> Reply[ops.Purged]:
         return Reply(result, "Nothing is forgotten.")
     amount = counted(len(doomed), "memory", "memories")
     erased = Erased(sorted({found.instance for found in doomed}), result.ids)
-    result.remains = traces.told(call, traces.of_records(call, result.ids), erased)
+    backups = traces.of_records(call, result.ids)
     if not op.yes:
+        result.remains = traces.told(call, backups, erased)
         lines = [*(view.listed(view.shown(call, found)) for found in doomed), *result.remains]
         return Reply(result, "\n".join([*lines, plan(f"erase {amount} for good")]))
-    for found in doomed:
-        MEMORIES.purge(call.write(found.instance), found.record, call.stamp())
-    for instance, db in call.sources():
-        receipts.erase_all(db)
-        call.after_commit(call.core.stores.open(instance).scrub)
+    clues, copies = _clues(call, doomed), traces.told(call, [], erased)
+    for instance in erased.instances:
+        _erase(call, instance, [found for found in doomed if found.instance == instance])
+    left = remnants.clear(call, clues, erased, backups, erased.instances)
+    result.remains = [*dict.fromkeys([*left, *copies])]
+    call.write(erased.instances[0])  # for the receipt that answers a retry
     return Reply(result, "\n".join([f"Erased {amount}.", *result.remains]))
+
+
+def _erase(call: Call, instance: str, doomed: list[view.Stored]) -> None:
+    db, stamp = call.write(instance), call.stamp()
+    for area in call.core.areas:
+        if area.erase_derived:
+            area.erase_derived(db, [found.record.id for found in doomed], stamp)
+    for found in doomed:
+        MEMORIES.purge(db, found.record, stamp)
+
+
+def _clues(call: Call, doomed: list[view.Stored]) -> Clues:
+    """The terms and values that the memories have ever had."""
+    texts = {
+        str(revision.body.get(field, ""))
+        for found in doomed
+        for revision in records.history(call.write(found.instance), found.record.id)
+        for field in ("term", "value")
+    }
+    lines = (line.strip()[:_LONGEST_PHRASE] for text in texts for line in text.splitlines())
+    phrases = Phrases(line for line in lines if len(line) >= _SHORTEST_PHRASE)
+    own = {found.instance for found in doomed}
+    instances = call.core.stores.names() if GLOBAL in own else sorted(own)
+    return Clues(instances, phrases, [*texts], [found.record.id for found in doomed])
 
 
 def _forgotten(call: Call) -> list[view.Stored]:
