@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from browsing import MARKUP, assert_accessible, assert_inert
+from transcripts import Transcript
 
 
 def in_conflict(shop, clocked):
@@ -78,3 +79,16 @@ def test_a_secret_is_listed_without_its_value_and_can_be_replaced(gui, shop):
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("Nothing needs review")).to_be_visible()
     assert shop.answer("database password") == "In the team vault"
+
+
+def test_copies_of_a_private_file_are_erased_after_a_question(gui, shop):
+    path = shop.write("pay.md", "walrus")
+    Transcript(shop).user("Look").tool("Read", "walrus", file_path=str(path)).index()
+    shop.write(".gitignore", "pay.md\n")
+
+    page = gui.open("review")
+    expect(page.get_by_role("list", name="Private files")).to_contain_text("pay.md")
+    assert_accessible(page)
+    page.get_by_role("button", name="Erase the copies").click()
+    page.get_by_role("dialog").get_by_role("button", name="Erase").click()
+    expect(page.get_by_text("Nothing needs review")).to_be_visible()

@@ -1,4 +1,4 @@
-"""`review`: the memories that need a person's eye, each with the command that mends it."""
+"""`review`: the memories and copied files that need a person's eye, and how to mend each."""
 
 import dataclasses
 import itertools
@@ -9,6 +9,7 @@ from msgspec import convert
 from msgspec.structs import replace
 
 from margent_daemon.call import Call, Reply
+from margent_daemon.chat import documents
 from margent_daemon.clock import DAY, timestamp
 from margent_daemon.lookup import Found
 from margent_daemon.memory import freshness, index, overlaps, secrecy, usage, verifying, view
@@ -16,11 +17,12 @@ from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.index import MEMORIES
 from margent_daemon.store.lineage import Version
 from margent_daemon.sync import conflicts
-from margent_daemon.text.layout import counted
+from margent_daemon.text.layout import counted, one_line
 from margent_protocol.operations import reviewing as ops
 
 _TITLES = {
     "secret": "Holds a secret, which is kept from agents",
+    "private": "Private files copied into conversations, which no search returns",
     "conflict": "Changed on two machines",
     "stale": "Stale",
     "contradiction": "Contradictory",
@@ -33,6 +35,7 @@ def review(op: ops.Review, call: Call) -> Reply[ops.Reviewed]:
     project, allowance = call.narrowed_to(op.project), overlaps.Allowance(op.seconds)
     searches = (
         _with_secrets(call, project),
+        _private_copies(call, project),
         _in_conflict(call, project),
         _stale(call, project),
         _overlapping(call, project, allowance),
@@ -71,6 +74,14 @@ def _with_secrets(call: Call, project: str | None) -> Iterator[ops.Concern]:
             if file := record.body.shared:
                 mends[1:] = [ops.Mend("to drop it", f"git rm {shlex.quote(file)}", "", {}, [])]
             yield ops.Concern("secret", [view.shown(call, Found(instance, masked))], mends)
+
+
+def _private_copies(call: Call, project: str | None) -> Iterator[ops.Concern]:
+    for copied in documents.private_files(call, project):
+        fields = {"messages": copied.messages, "yes": True}
+        mend = ops.Mend("to erase the copies", copied.command, "chat.forget", fields, [])
+        subject = one_line(f"{copied.file}: {copied.reason}")
+        yield ops.Concern("private", [], [mend], subject=subject)
 
 
 def _masked(version: Version) -> Version:
@@ -142,4 +153,5 @@ def _mend(call: Call, when: str, verb: str, id_: str, **options: str) -> ops.Men
 
 def _told(concern: ops.Concern) -> str:
     mends = [f"    {mend.when}: {mend.command}" for mend in concern.mends]
-    return "\n".join([*(concern.versions or map(view.listed, concern.memories)), *mends])
+    lines = concern.versions or [*map(view.listed, concern.memories)] or [concern.subject or ""]
+    return "\n".join([*lines, *mends])

@@ -29,6 +29,4 @@ def was_written_here(checkout: Checkout, name: str) -> bool:
     last = ask("ls-tree", "HEAD", "--", name)
     if last and blob not in last and not ask("rev-parse", "--verify", "--quiet", "MERGE_HEAD"):
         return True
-    own = ("--walk-reflogs", "--grep-reflog=^commit", "--format=", "--raw", "--no-abbrev")
-    changes = ask("log", *own, "--no-renames", "HEAD", "--branches", "--", name).splitlines()
-    return any(change.split()[3:4] == [blob] for change in changes)
+    return git.was_committed_here(checkout.root, name, blob)

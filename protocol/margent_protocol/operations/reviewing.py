@@ -1,6 +1,6 @@
 """Finding the memories that are stale, in conflict or unused."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -46,7 +46,7 @@ class Mend(Struct):
     when: str
     command: str
     op: str  # with `fields`, the same as a request
-    fields: dict[str, str]
+    fields: dict[str, Any]
     needs: list[str]  # the options that are left to fill in
 
 
@@ -57,11 +57,13 @@ class Side(Struct):
 
 
 class Concern(Struct):
-    problem: str  # "secret", "stale", "contradiction", "duplicate", "unused" or "conflict"
+    problem: (
+        str  # "secret", "private", "stale", "contradiction", "duplicate", "unused" or "conflict"
+    )
     memories: list[Memory]
     mends: list[Mend]
     versions: list[str] = []  # of a conflict: the record, and then how each version differs
-    subject: str | None = None  # of a conflict: the record's type and title
+    subject: str | None = None  # of a conflict: the record's type and title; or a private file
     sides: list[Side] = []  # of a conflict: one for each mend, the one in force first
 
 

@@ -3,6 +3,7 @@ import shlex
 import pytest
 
 from margent_daemon.clock import DAY
+from transcripts import Transcript
 
 
 def concerns(folder, *options):
@@ -76,3 +77,13 @@ def test_the_limit_says_that_there_is_more(lab):
         lab.add(term, "x")
     found = lab.json("review", "--unused-days", "0", "--limit", "2")
     assert (len(found["concerns"]), found["has_more"]) == (2, True)
+
+
+def test_a_copy_of_a_file_that_is_now_ignored_is_listed_with_what_erases_it(lab):
+    path = lab.write("pay.md", "walrus")
+    Transcript(lab).user("Look").tool("Read", "walrus", file_path=str(path)).index()
+    lab.write(".gitignore", "pay.md\n")
+    told = lab.text("review")
+    assert "pay.md: " in told and "walrus" not in told
+    lab.text(*told.partition("to erase the copies: margent ")[2].split())
+    assert lab.text("review") == "Nothing needs review.\n"

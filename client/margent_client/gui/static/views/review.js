@@ -21,6 +21,7 @@ const COMPARING_SECONDS = 0.25;
 // The most pressing first: its title, and what it means.
 const SORTS = {
   secret: ["Secrets", "These seem to hold a secret, which is kept from agents and from sharing."],
+  private: ["Private files", "Conversations hold copies of these. No search returns them."],
   conflict: ["Conflicts", "Changed in different ways on two of your machines."],
   stale: ["Stale", "The lines that these rest on have changed. Agents are told so."],
   contradiction: ["Contradictory", "These seem to say the opposite of each other."],

@@ -1,5 +1,5 @@
 // One entry of the queue, with a button for each remedy that the daemon offers.
-import { act, html, label, Time } from "../../lib/ui.js";
+import { act, confirm, html, label, Time } from "../../lib/ui.js";
 import { change, forget, vouchFor } from "../memories/changes.js";
 import { addressOf, Byline, isUntitled } from "../memories/parts.js";
 
@@ -103,6 +103,17 @@ const Secret = ({ memories: [memory], onEdit }) =>
     }
   <//>`;
 
+function PrivateFile({ subject, mends: [{ op, fields }] }) {
+  const erase = async () => {
+    const question = { title: "Erase the copies for good?", body: subject, action: "Erase" };
+    if (await confirm({ ...question, danger: true })) await act(op, fields, { done: "Erased." });
+  };
+  return html`<div class="stack tight review-side">
+    <span class="review-term">${subject}</span>
+    <${Remedies}><${Remedy} run=${erase}>Erase the copies<//><//>
+  </div>`;
+}
+
 export function Gap({ text, count, last_asked, also_asked, onAnswer }) {
   const dismiss = () =>
     act("gaps.dismiss", { text }, { done: "Dismissed until it is asked again." });
@@ -121,6 +132,7 @@ export function Gap({ text, count, last_asked, also_asked, onAnswer }) {
 
 export const CONCERNS = {
   secret: Secret,
+  private: PrivateFile,
   conflict: Conflict,
   stale: Stale,
   contradiction: Pair,
