@@ -113,6 +113,12 @@ class ProjectFiles:
             return excluded.reason
         return None
 
+    def against_path(self, file: str) -> str | None:
+        """Why a file is left out for its name or its place. It need not exist, and is not read."""
+        folder, _, name = file.rpartition("/")
+        reason = _against_spelling(name) or shapes.against_name(name)
+        return reason or self._folder(folder).against(file)
+
     def _candidates(self, is_wanted: Callable[[str], object], start: str) -> Iterator[str]:
         waiting = [start]
         while waiting:
@@ -133,9 +139,7 @@ class ProjectFiles:
                     yield file
 
     def _status(self, file: str) -> os.stat_result:
-        folder, _, name = file.rpartition("/")
-        reason = _against_spelling(name) or shapes.against_name(name)
-        if reason := reason or self._folder(folder).against(file):
+        if reason := self.against_path(file):
             raise Excluded(file, reason)
         status = os.lstat(f"{self.root}/{file}")
         if stat.S_ISLNK(status.st_mode):
