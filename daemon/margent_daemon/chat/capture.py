@@ -11,6 +11,7 @@ from margent_daemon.chat.filing import Filing
 from margent_daemon.chat.ingesting import ingest
 from margent_daemon.clock import seconds_of
 from margent_daemon.log import describe
+from margent_daemon.places.registry import Use
 from margent_daemon.store.instances import REGISTRY
 from margent_daemon.text.layout import counted, printable
 from margent_protocol import trouble
@@ -43,7 +44,7 @@ def index_chat(op: IndexChat, call: Call) -> Reply[ChatIndexed]:
     if op.from_ is None:
         paths = histories.everywhere(call)
     elif os.path.exists(source := call.path(op.from_)):
-        call.claim()
+        call.core.places.claim(call.checkout, Use.CONVERSED)
         paths = histories.with_subagents(source) if os.path.isfile(source) else []
         paths += histories.below(source)
     else:

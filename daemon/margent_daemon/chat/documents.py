@@ -33,7 +33,8 @@ _UNKNOWN_FILE = "a file"
 _PLAN = re.compile(r"/\.(?:claude|config/claude|gemini/tmp/.+)/plans/[^/]+\.md$")
 _MOST_CALLS_AT_ONCE = 100
 _COPIES = f"""
-SELECT m.n, uuid, s.project, s.folder, f.project, f.file
+SELECT m.n, uuid, s.project, f.project, f.file,
+    iif(s.project IN (SELECT project FROM chat_cursors WHERE NOT is_filed), s.folder, NULL)
 FROM chat_messages m CROSS JOIN chat_sessions s ON s.n = m.session
 LEFT JOIN chat_files f ON f.session = m.session AND f.message = m.n
 WHERE {IS_DOCUMENT} AND tool IS NOT '{HOSTS_PLAN}'
@@ -97,9 +98,11 @@ class Screen:
         else:
             rows = db.execute(f"{_COPIES} AND m.n {AMONG}", (json.dumps([*among]),))
         found = []
-        for n, uuid, project, folder, owner, file in list(rows):
+        for n, uuid, project, owner, file, brought_from in list(rows):
             if file is not None:
-                reason = self._against_stored(project, folder, owner, file)
+                reason = self._against_stored(project, brought_from, owner, file)
+                if reason and owner != project:
+                    file = f"{self._call.project_name(owner)}:{file}"
             else:
                 paths = _outside_reads_before(db, n)
                 others = [path for path in paths if not self.is_hosts_plan(path)]

@@ -12,6 +12,7 @@ from margent_daemon.call import Call, Reply
 from margent_daemon.chat import copying
 from margent_daemon.pacing import paced
 from margent_daemon.places import registry
+from margent_daemon.places.registry import Use
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import STORE_FILE
 from margent_daemon.text.layout import columns, counted
@@ -52,7 +53,8 @@ def import_missing(op: ops.ChatImportMissing, call: Call) -> Reply[ops.MissingIm
         left_out = f" Left out {counted(erased, 'message')} erased here." * bool(erased)
         if not lacking:
             return Reply(ops.MissingImported(0, 0, erased, None), f"Nothing is missing.{left_out}")
-        here = call.claim().id
+        call.core.places.claim(call.checkout, Use.CONVERSED)
+        here = call.checkout.project.id
         known = {project.id for project in registry.projects(call.registry())}
         call.core.stores.open(call.instance)
         backup = (made := back_up(call, call.instance, "before-import")) and made.path

@@ -98,12 +98,18 @@ def test_no_read_returns_a_private_copy(project, chat):
     assert kept(project) == ["otter of notes.md", "otter plan"]
 
 
+def test_an_export_leaves_private_copies_out(project, chat, tmp_path):
+    project.json("export", tmp_path / "all.jsonl", "--conversations")
+    exported = (tmp_path / "all.jsonl").read_text()
+    assert ("walrus" in exported, "otter plan" in exported) == (False, True)
+
+
 def test_private_copies_are_listed_with_the_command_that_erases_them(project, chat):
     caller = Caller(str(project.path), project.machine.env)
     with Call(project.machine.core, caller).running() as call:
         files = list(documents.private_files(call))
     names = {file.file.rpartition("/")[2] for file in files}
-    assert names == {path.rpartition("/")[2] for path in PRIVATE}
+    assert names == {"other:notes.md", *(path.rpartition("/")[2] for path in PRIVATE)}
     for file in files:
         project.text(*shlex.split(file.command)[1:])
     assert stored(project) == 0

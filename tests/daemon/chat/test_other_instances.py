@@ -40,3 +40,13 @@ def test_an_agent_is_told_of_other_instances_conversations_when_it_asks(lab, cli
 def test_a_guessed_start_of_an_id_stays_in_the_instance(lab, client):
     assert "no session" in lab.error("digest", "a")
     assert "Layoffs" in lab.text("digest", "abab1111")
+
+
+def test_impact_locates_a_mention_in_another_instance_without_quoting_it(lab, client):
+    lab.write("money.py", "def to_cents(): ...\n")
+    client.write("a.py", "x = 1\n")
+    client.write("NOTES.md", "Layoffs pay goes through to_cents\n")
+    for folder in (client, lab):
+        folder.text("scan")
+    [mention] = lab.json("impact", "to_cents")["mentions"]
+    assert (mention["project"], mention["file"], mention["text"]) == ("client", "NOTES.md", "")

@@ -82,11 +82,15 @@ def _whole_words(patterns: Sequence[str]) -> re.Pattern[str]:
 def in_text(
     call: Call, projects: Projects, subjects: Sequence[Subject], spellings: Spellings
 ) -> Iterator[TextMention]:
-    """In the files that are not code: READMEs, commands, rule files, CI, plans."""
+    """Mentions in the files that are not code: READMEs, commands, rule files, CI, plans.
+
+    One in another instance has only its place, and no text.
+    """
     home, own_files = subjects[0].scanned, {one.file for one in subjects}
     for scanned in dict.fromkeys([home, *projects.in_any_instance()]):
         regex = spellings.at_home if scanned is home else spellings.abroad
         on_disk = scanned.view.on_disk
+        is_quoted = scanned is home or scanned in projects.in_this_instance()
         for file in on_disk.listed(lambda name: not language_of(name)):
             call.end_if_cancelled()
             try:
@@ -97,7 +101,7 @@ def in_text(
             lines = dict(enumerate(redacted_lines(text), 1)) if numbers else {}
             for number in numbers:
                 if found := regex.search(line := lines.get(number, "")):
-                    quoted = line[max(found.end() - _QUOTED_CHARS + 20, 0) :]
+                    quoted = line[max(found.end() - _QUOTED_CHARS + 20, 0) :] if is_quoted else ""
                     yield TextMention(file, scanned.name, number, gist(quoted, _QUOTED_CHARS))
 
 
