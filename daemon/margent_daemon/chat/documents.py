@@ -88,8 +88,7 @@ class Screen:
         """Why a file of a checkout may not be kept."""
         if self._is_plan_at_home(checkout, file):
             return None
-        folder, _, name = file.rpartition("/")
-        return shapes.against_name(name) or self._files(checkout)._folder(folder).against(file)
+        return self._files(checkout).against_path(file)
 
     def withheld(self, db: Db, among: Iterable[int] | None = None) -> list[Copy]:
         """The copies that may not be read, of a whole store or among these messages."""
