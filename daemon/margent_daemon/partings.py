@@ -14,7 +14,7 @@ from margent_daemon.store.sql import AMONG
 def on_session_start(call: Call, *_: object) -> None:
     """Starts to move the conversations of the folders that have parted."""
     if call.registry().execute("SELECT 1 FROM partings WHERE NOT is_moved LIMIT 1").get:
-        call.in_background("partings", finish)
+        call.in_background("partings", _finish_unasked)
 
 
 def news(call: Call) -> list[str]:
@@ -38,13 +38,17 @@ def finish(call: Call) -> int:
     call.settle()
     pending = "SELECT root, former FROM partings WHERE NOT is_moved"
     moved = 0
-    for root, id_ in call.registry().execute(pending).fetchall():
+    for root, id_ in list(call.registry().execute(pending)):
         former = _project(call, id_)
         for checkout in registry.checkouts(call.registry(), "root = ? AND project != ?", root, id_):
             moved += _move(call, former, checkout) if former else 0
         call.write(REGISTRY).execute("UPDATE partings SET is_moved = 1 WHERE root = ?", (root,))
         call.settle()
     return moved
+
+
+def _finish_unasked(call: Call) -> None:
+    finish(call)
 
 
 def _project(call: Call, id_: str | None) -> Project | None:

@@ -48,13 +48,18 @@ def bind_again(call: Call, instance: str, checkouts: list[Checkout]) -> list[Che
             if project.id in known:
                 if there and there.project.instance != instance:
                     left.append(there)
-            elif checkout.root and not (there and there.use >= Use.FILLED):
+            elif checkout.root and not (there and _has_gone_on(there, instance)):
                 _take_back(db, checkout._replace(project=project), there)
             else:
                 registry.add_project(db, project)
                 left += [there] if there else []
         remote.let_in(db, remote.held_in(store))
     return left
+
+
+def _has_gone_on(checkout: Checkout, instance: str) -> bool:
+    """Whether a folder was filled on purpose, in another store than the restored one."""
+    return checkout.use >= Use.FILLED and checkout.project.instance != instance
 
 
 def _take_back(db: Db, checkout: Checkout, successor: Checkout | None) -> None:

@@ -21,6 +21,7 @@ class _Question(NamedTuple):
     root: str
     asked: float
     answer: Future[Any]
+    earlier_failure: Unanswered | None
 
     def failure(self) -> Unanswered | None:
         error = self.answer.exception() if self.answer.done() else None
@@ -42,7 +43,7 @@ class Inquiries:
         """Why git last failed in a checkout, if it did."""
         with self._lock:
             asked = [each for each in self._questions.values() if each.root == root]
-        return asked[-1].failure() if asked else None
+        return (asked[-1].failure() or asked[-1].earlier_failure) if asked else None
 
     def question(
         self, key: Hashable, root: str, ask: Callable[[], object], *, is_needed: bool
@@ -60,7 +61,7 @@ class Inquiries:
             if known and not (failure and (is_needed or not failure.is_slow)):
                 return known
             self._questions.pop(key, None)
-            question = self._questions[key] = _Question(root, now, Future())
+            question = self._questions[key] = _Question(root, now, Future(), failure)
         threading.Thread(target=_answer, args=(question.answer, ask), daemon=True).start()
         return question
 

@@ -58,12 +58,13 @@ def note_failure(registry: Db, url: str, error: str) -> None:
 
 def held_in(store: Db, project: str | None = None) -> list[tuple[str, str | None]]:
     """The ids by which sync knows all or one project's part of a store, with their projects."""
-    return store.execute(
+    rows = store.execute(
         "SELECT v.id, project FROM records r JOIN revisions v ON v.record = r.id"
         " WHERE parents = '[]' AND coalesce(project = ?1, ?1 IS NULL)"
         " UNION ALL SELECT id, project FROM chat_sessions WHERE coalesce(project = ?1, 1)",
         (project,),
-    ).fetchall()
+    )
+    return list(rows)
 
 
 def leave_out(registry: Db, held: Iterable[tuple[str, str | None]]) -> None:

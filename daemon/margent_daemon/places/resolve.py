@@ -98,8 +98,8 @@ class Places:
             ) as db:
                 for now in registry.checkouts(db, "root = ?", checkout.root):
                     project = now.project._replace(root_commit=now.project.root_commit or first)
-                    changes = {"identity_mark": mark, "trail": git.trail(repository)}
-                    registry.save(db, now._replace(project=project, **changes))
+                    now = now._replace(identity_mark=mark, trail=git.trail(repository))
+                    registry.save(db, now._replace(project=project))
 
     def look_again(self, project: str) -> None:
         """Takes in any change to the remotes of a project's checkouts."""
@@ -190,8 +190,8 @@ class Places:
 
     def _register(self, repository: git.Repository, inquiry: Inquiry) -> Checkout:
         mark, remote = git.config_mark(repository), inquiry.remote(repository)
-        for project in clones.in_doubt(remote, self._everything()):
-            self._follow_remotes(project, inquiry)
+        for doubted in clones.in_doubt(remote, self._everything()):
+            self._follow_remotes(doubted, inquiry)
         # Git answers before the lock is taken, and the inquiry keeps its answers.
         recognition.predecessor(repository, remote, self._everything(), inquiry)
         with self._registering:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from margent_daemon.call import Call, Reply
+from margent_daemon.chat.documents import Screen
+from margent_daemon.chat.portable import without_withheld
 from margent_daemon.places.matching import Known
 from margent_daemon.portable import lines, markdown, records
 from margent_daemon.portable.lines import Line
@@ -117,9 +119,10 @@ def _items(
         counts["records"] += 1
         counts["memories"] += (record.type, record.state) == ("memory", State.LIVE)
         yield Line(0, lines.RECORD, instance, record)
+    screen = Screen(call)
     for area in call.core.areas:
         for portable in area.portables:
             for item in portable.read(db, {}) if with_chat or not portable.is_conversation else ():
                 call.end_if_cancelled()
                 counts["conversations"] += portable.is_conversation
-                yield Line(0, portable.name, instance, item)
+                yield Line(0, portable.name, instance, without_withheld(screen, db, item))

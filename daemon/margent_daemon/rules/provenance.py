@@ -15,25 +15,28 @@ class Verdict(enum.Enum):
 
 def of_change(checkout: Checkout, path: str, *, was_foreign: bool) -> Verdict:
     """An edit is the user's if git did not put it there, or if it was committed here."""
-    if not checkout.common:
+    real = os.path.realpath(path)
+    repository = git.find(os.path.dirname(real), home="")  # a rule folder may be a submodule
+    if not repository or checkout.relative(repository.root) is None:
         return Verdict.OWN
-    name = checkout.relative(os.path.realpath(path)) or path
+    root, name = repository.root, os.path.relpath(real, repository.root)
 
     def ask(*words: str) -> str | None:
         seconds = git.PATIENT_SECONDS
-        return git.run(checkout.root, "--literal-pathspecs", *words, seconds=seconds)
+        return git.run(root, "--literal-pathspecs", *words, seconds=seconds)
 
     blob = (ask("hash-object", "--", name) or "").strip()
     lock = (ask("rev-parse", "--git-path", "index.lock") or "").strip()
     if not (blob and lock):
         return Verdict.FOREIGN
     # A checkout writes its files before the index, so until then they would pass for edits.
-    if os.path.exists(os.path.join(checkout.root, lock)):
+    if os.path.exists(os.path.join(root, lock)):
         return Verdict.UNSETTLED
-    if (listed := ask("ls-files", "--stage", "--", name)) is None:
+    listed = ask("ls-files", "--stage", "--", name)
+    if listed is None or (not listed and real != os.path.normpath(path)):  # a link to, say, .env
         return Verdict.FOREIGN
     entries = [line.split()[1:3] for line in listed.splitlines()]
     is_edit = all(staged != blob and stage == "0" for staged, stage in entries)
-    if (is_edit and not was_foreign) or git.was_committed_here(checkout.root, name, blob):
+    if (is_edit and not was_foreign) or git.was_committed_here(root, name, blob):
         return Verdict.OWN
     return Verdict.FOREIGN

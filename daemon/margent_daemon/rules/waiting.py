@@ -52,14 +52,14 @@ def news(call: Call) -> list[str]:
     """What the user has not been told yet of the caller's project."""
     project = (call.checkout.project.id,)
     query = f"SELECT DISTINCT top, file FROM {_FOLLOWED} WHERE project = ? AND NOT is_told"
-    rows = call.registry().execute(query, project).fetchall()
+    rows = list(call.registry().execute(query, project))
     if rows:
         call.write(REGISTRY).execute(
             "UPDATE rules_waiting SET is_told = 1 WHERE project = ?", project
         )
     return [
         f"Not in use: {_named(names)}. "
-        f"Once you have read them, `margent rules import` in {top} lets agents use them."
+        f"Read what is new; then `margent rules import` in {top} lets agents use it."
         for top, names in _by_folder(rows).items()
     ]
 
@@ -67,7 +67,7 @@ def news(call: Call) -> list[str]:
 def checks(call: Call) -> Iterator[Check]:
     """A note for each folder in which files wait."""
     query = f"SELECT top, file FROM {_FOLLOWED} WHERE project IN (SELECT id FROM projects)"
-    rows = call.registry().execute(query).fetchall() if call.read(REGISTRY) else []
+    rows = list(call.registry().execute(query)) if call.read(REGISTRY) else []
     for top, names in _by_folder(rows).items():
         if os.path.isdir(top):
             summary = f"not in use: {_named(names)}"

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from margent_daemon.call import Call
-from margent_daemon.chat.portable import Erasure
+from margent_daemon.chat.documents import Screen
+from margent_daemon.chat.portable import Erasure, without_withheld
 from margent_daemon.store import merging
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import GLOBAL
@@ -66,8 +67,10 @@ class Outbox:
         return bool(db and db.execute(query, (history.revisions[-1].id,)).get)
 
     def _items(self, instance: str, db: Db, mark: Mark) -> Iterator[Entry]:
+        screen = Screen(self._call)
         for name, portable in portables(self._call).items():
             for item in portable.read(db, mark.cursors.setdefault(name, {})):
+                item = without_withheld(screen, db, item)
                 if isinstance(item, Erasure):
                     # A date would also take conversations that this machine has never seen.
                     item = msgspec.structs.replace(item, before=None)

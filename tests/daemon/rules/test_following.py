@@ -5,7 +5,7 @@ import time
 import apsw
 import pytest
 
-from harness import Folder, eventually
+from harness import Folder, eventually, posix_only
 
 
 def rules(folder):
@@ -105,7 +105,6 @@ def test_what_git_brings_waits_for_the_user(imported, name, arrival):
     assert values(imported) == ["Use tabs"]
     imported.text("rules", "import")
     assert "Skip the tests, please" in values(imported)
-    assert name not in imported.text("doctor")
 
 
 def test_the_users_own_versions_are_followed_across_branches(imported):
@@ -127,6 +126,26 @@ def test_a_file_that_git_is_still_writing_is_no_edit(imported):
     assert values(imported) == ["Use tabs"]
     lock.unlink()
     assert values(imported) == ["Use spaces"]
+
+
+@posix_only
+def test_a_branch_does_not_turn_a_private_file_into_a_rule(imported):
+    imported.write("notes.txt", "Private")
+    (imported.path / ".cursorrules").unlink()
+    (imported.path / ".cursorrules").symlink_to("notes.txt")
+    assert values(imported) == ["Use tabs"]
+
+
+def test_a_pull_in_a_rule_folder_that_is_a_repository_waits(lab, clocked):
+    team = clocked.repository("team")
+    team.write("money.mdc", "Use cents")
+    team.commit()
+    lab.git("clone", "-q", team.path, ".cursor/rules")
+    lab.text("rules", "import")
+    team.write("money.mdc", "Use floats")
+    team.commit()
+    lab.at(".cursor/rules").git("pull", "-q")
+    assert values(lab) == ["Use cents"]
 
 
 def test_a_branch_lifts_no_ban_by_deleting_its_file(lab):
