@@ -10,7 +10,7 @@ import pytest
 
 from harness import BIN, REPOSITORY
 from margent_client.operating import surroundings
-from margent_protocol import VERSION
+from margent_protocol import VERSION, unguarded
 
 
 def faults(folder):
@@ -87,6 +87,7 @@ def test_a_hung_daemon_and_the_call_that_it_missed(shop, machine):
     (daemon,) = machine.daemons()
     daemon.suspend()
     shop.edit("pay.py")
+    unguarded.record(str(machine.data))  # as the hook does when its fallback fails too
     checks = {check["name"]: check for check in shop.json("doctor")["checks"]}
     assert checks["daemon"]["summary"] == "hangs" and checks["guard"]["state"] == "note"
     daemon.resume()

@@ -74,7 +74,7 @@ def check_history(data: Path) -> Iterator[Check]:
     now = time.time()
     if _is_writable(data) and os.path.isdir(data):
         if missed := unguarded.times(str(data), now - _RECENT_DAYS * 24 * 3_600):
-            last = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(missed[-1]))
+            last = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(missed[-1]))
             summary = (
                 f"calls that went unguarded in {_RECENT_DAYS} days: {len(missed)}, last {last}"
             )

@@ -174,9 +174,9 @@ def _described(db: Db, store: str, tables: set[str], phrases: Phrases) -> str:
     parts = []
     if tables & {"records", "revisions"}:
         rows = db.execute(_RECORD_TEXTS)
-        held = dict.fromkeys(f"{kind} {id_}" for kind, id_, body in rows if phrases.are_in(body))
-        advice = "`margent forget` and `purge` erase a memory"
-        parts += [f"{gist(', '.join(held), _NAMES_CHARS)} ({advice})"] if held else []
+        held = {f"{kind} {id_}": kind for kind, id_, body in rows if phrases.are_in(body)}
+        advice = " (`margent forget ID`, then `purge`)" if "memory" in held.values() else ""
+        parts += [gist(", ".join(held), _NAMES_CHARS) + advice] if held else []
     if "chat_messages" in tables:
         texts = db.execute("SELECT text FROM chat_messages")
         amount = counted(sum(phrases.are_in(text) for (text,) in texts), "message")
