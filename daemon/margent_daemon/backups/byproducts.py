@@ -20,6 +20,7 @@ class Clues(NamedTuple):
     sessions: Sequence[str] = ()
     before: str | None = None
     project: str | None = None
+    removed: str | None = None  # an instance
 
 
 _SESSIONS = "(SELECT value FROM json_each(:sessions))"
@@ -33,7 +34,7 @@ _STATEMENTS = {
         SET reason = '[erased]', key = iif(key GLOB 'guard:*' OR quotes(key), '', key)
         WHERE reason != '[erased]' AND (
             session IN {_SESSIONS} OR {_OLDER} OR record IN {_RECORDS} OR quotes(key, reason)
-            OR session IN (SELECT id FROM sessions WHERE project = :project)
+            OR session IN (SELECT id FROM sessions WHERE project = :project) OR instance = :removed
         )""",
     "pauses": "UPDATE pauses SET reason = '' WHERE quotes(reason)",
     "gaps": """DELETE FROM gaps WHERE last_asked < :before OR project = :project OR quotes(text)
@@ -54,6 +55,7 @@ def erase(db: Db, clues: Clues) -> bool:
         "questions": json.dumps(_questions_about(db, clues.texts)),
         "before": clues.before,
         "project": clues.project,
+        "removed": clues.removed,
     }
     changes = db.total_changes()
     db.create_scalar_function("quotes", clues.phrases.are_in if clues.phrases else lambda *_: False)

@@ -45,12 +45,11 @@ def clear(
     stale = [*changed, *(_mirrors(call) if erased.records else ())]
     for name in scope:
         with contextlib.suppress(DamagedError):  # which `traces.told` names
-            if stores.find(name):
-                db = call.write(name)
-                if byproducts.erase(db, clues) or changed:
-                    receipts.erase_all(db)
-                    stale.append(name)
-                call.settle()
+            if store := stores.find(name):
+                with store.writing() as db:  # not the call's, which might back it up first
+                    if byproducts.erase(db, clues) or changed:
+                        receipts.erase_all(db)
+                        stale.append(name)
     unwritten = [name for name in dict.fromkeys(stale) if not _rewritten(call, name)]
     call.core.jobs.wait_for(making.JOB, traces.DAILY_SECONDS)
     with making.rotating:
@@ -69,13 +68,11 @@ def clear(
 
 def of_project(call: Call, project: str, instance: str) -> list[str]:
     """Ends `projects forget`. It commits the call, and returns lines for the answer."""
-    if not call.read(instance):
-        return clear(call, Clues([], project=project), Erased([]), [], [REGISTRY])
     call.settle()
-    db = call.write(instance)
-    for (index,) in db.execute(_WORD_INDEXES).fetchall():  # which keep words until they are merged
-        db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-    call.settle()
+    if store := call.core.stores.find(instance):
+        with store.writing() as db:
+            for (index,) in db.execute(_WORD_INDEXES).fetchall():  # deleted words stay until this
+                db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
     def holds(backup: Db) -> bool:
         has_chat = backup.table_exists("main", "chat_sessions")
@@ -83,13 +80,15 @@ def of_project(call: Call, project: str, instance: str) -> list[str]:
         return any(backup.execute(query, (project,)).get for query in queries)
 
     backups = traces.holding(call, holds, Phrases([project]))
-    return clear(call, Clues([instance], project=project), Erased([instance]), backups, [instance])
+    lines = clear(call, Clues([instance], project=project), Erased([instance]), backups, [instance])
+    call.write(REGISTRY)  # for the receipt that answers a retry
+    return lines
 
 
 def of_instance(call: Call, name: str) -> list[str]:
     """Ends `instances remove`. It commits the call, and returns lines for the answer."""
     backups = call.core.stores.shelf.files(name)
-    return clear(call, Clues([]), Erased([name]), backups, [REGISTRY])
+    return clear(call, Clues([], removed=name), Erased([name]), backups, [REGISTRY])
 
 
 def _mirrors(call: Call) -> list[str]:
