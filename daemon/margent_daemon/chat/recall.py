@@ -47,6 +47,14 @@ def recall(op: ops.Recall, call: Call) -> Reply[ops.Hits]:
     return Reply(ops.Hits(hits, steps), "\n".join(lines))
 
 
+def is_withheld(call: Call, db: Db, hit: ops.Hit) -> bool:
+    """Whether a hit found earlier is a document whose file has been ignored since."""
+    if hit.kind != "tool_result_doc":
+        return False
+    own = EVERYTHING.where("m.uuid = ?", hit.uuid)
+    return selection.readable(call, [db], own) != own
+
+
 def excerpt(text: str, stems: set[str], limit: int) -> str:
     """From the piece of the text that has most of the stems."""
     if len(text) <= limit:
