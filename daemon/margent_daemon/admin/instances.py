@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import apsw
 
-from margent_daemon.backups import making
+from margent_daemon.backups import making, remnants
 from margent_daemon.call import Call, Reply
 from margent_daemon.chat import copying
 from margent_daemon.places import registry, remote
@@ -82,7 +82,8 @@ def remove(op: ops.InstancesRemove, call: Call) -> Reply[ops.InstanceChange]:
         with call.core.stores.open(REGISTRY).writing() as db:
             remote.leave_out(db, remote.held_in(store))
     _clear_folder(call, name, None)
-    return Reply(result, f"Removed {what}. `{restore_command(name)}` brings it back.")
+    text = f"Removed {what}. `{restore_command(name)}` brings it back."
+    return Reply(result, "\n".join([text, *remnants.of_instance(call, name)]))
 
 
 def _names(call: Call) -> set[str]:

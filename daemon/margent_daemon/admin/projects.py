@@ -4,6 +4,7 @@ import os
 import shlex
 
 from margent_daemon import partings
+from margent_daemon.backups import remnants
 from margent_daemon.backups.reasserting import WITH_ITS_PROJECT
 from margent_daemon.call import Call, Reply
 from margent_daemon.memory import bulk
@@ -13,6 +14,7 @@ from margent_daemon.places.resolve import Ignored, Unidentified
 from margent_daemon.store import receipts
 from margent_daemon.store.database import Db
 from margent_daemon.store.instances import GLOBAL, REGISTRY
+from margent_daemon.sync import automatic
 from margent_daemon.text.layout import columns, counted, plan
 from margent_protocol.errors import InputError
 from margent_protocol.operations import admin as ops
@@ -102,7 +104,13 @@ def forget(op: ops.ProjectsForget, call: Call) -> Reply[ops.ProjectForgotten]:
         remote.leave_out(call.write(REGISTRY), held)
     if instance == project.instance:
         registry.drop_project(call.write(REGISTRY), project.id)
-    return Reply(result, " ".join([f"Erased {what}.", *remarks]))
+    copies = remnants.of_project(call, project.id, instance)
+    if op.everywhere:
+        automatic.soon(call)
+    lines = [" ".join([f"Erased {what}.", *remarks]), *copies]
+    if backup := call.backups.get(instance):
+        lines.append(f"`margent restore {backup.id}` brings it back. The backup is {backup.path}")
+    return Reply(result, "\n".join(lines))
 
 
 def ignore(op: ops.ProjectsIgnore, call: Call) -> Reply[ops.Ignoring]:

@@ -15,5 +15,6 @@ def copies(call: Call, erased: Erased) -> Iterator[str]:
         yield (
             f"If it was synced, the text stays in the history of {name} and in its copy {mirror}. "
             f"To delete: sync every machine, delete the branch `{BRANCH.rpartition('/')[2]}` of "
-            "the remote and have it collect its garbage, then sync every machine again."
+            "the remote and have it collect its garbage, then sync every machine again. "
+            "Each sends what it still has."
         )
