@@ -17,6 +17,7 @@ from margent_daemon.code.updating import Update, stamp_and_size
 from margent_daemon.core import Core
 from margent_daemon.places.registry import Checkout
 from margent_daemon.project_files import locking, skipping, watching
+from margent_daemon.project_files.excludes import Excludes
 from margent_daemon.project_files.files import ProjectFiles
 from margent_daemon.project_files.watching import Watch
 
@@ -37,6 +38,7 @@ class Keeper:
         self._size = 0
         self._walked = self._failed = -math.inf
         self._skipped = ""
+        self._excludes = Excludes()
 
     def tell(self, file: str) -> None:
         self._told.add(file)
@@ -56,7 +58,7 @@ class Keeper:
         walked, self._walked = self._walked, -math.inf  # stays so if the update is cut short
         files = ProjectFiles(call, self.checkout)
         if changed is None:
-            walked = time.time()
+            walked, self._excludes = time.time(), files.excludes
             found = {file: stamp_and_size(status) for file, status in files.walk(is_scanned)}
             self._folders, self._size = files.folders, len(found) + len(files.folders)
         else:
@@ -84,7 +86,7 @@ class Keeper:
         told = {self._told.pop() for _ in range(len(self._told))}
         skipped, self._skipped = self._skipped, call.caller.variables.get(skipping.VARIABLE, "")
         is_recent = 0 <= time.time() - self._walked < watching.TRUSTED_SECONDS
-        is_trusted = is_recent and skipped == self._skipped
+        is_trusted = is_recent and skipped == self._skipped and not self._excludes.have_changed()
         if changed is None or not is_trusted or self._size <= watching.ALWAYS_WALKED:
             return None
         changed |= told

@@ -3,16 +3,19 @@
 No link is followed: what one leads to inside the project is found under its own name.
 """
 
+import functools
 import os
 import stat
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from margent_daemon.caching import without_locks
 from margent_daemon.call import Call
 from margent_daemon.places import git, registry
 from margent_daemon.places.registry import Checkout
 from margent_daemon.places.resolve import holds_unrelated_folders
-from margent_daemon.project_files import ignore_lists, shapes, skipping
+from margent_daemon.project_files import excludes, ignore_lists, shapes, skipping
+from margent_daemon.project_files.excludes import Excludes
 from margent_daemon.project_files.ignore_lists import IgnoreList
 from margent_daemon.text.decoding import text_of
 from margent_protocol.errors import InputError
@@ -44,6 +47,7 @@ class _Folder(NamedTuple):
         )
 
 
+@without_locks
 class ProjectFiles:
     """For one request, since it remembers the lists that it read. Paths are relative."""
 
@@ -56,9 +60,7 @@ class ProjectFiles:
         self._skipped = skipping.Skipped(call)
         self._ignored = registry.ignored(call.registry())
         self._judged: dict[str, _Folder] = {}
-        self._shared_lists = [f"{call.home}/.config/git/ignore", f"{checkout.common}/info/exclude"]
-        if not checkout.common:
-            self._shared_lists = []
+        self._call, self._checkout = call, checkout
         self.refusal: str | None = None  # why the whole checkout is left out
         if is_walked and holds_unrelated_folders(self.root, call.home):
             self.refusal = "it is a home folder, a file-system root or a shared temporary folder"
@@ -66,6 +68,11 @@ class ProjectFiles:
             self.refusal = f"{skipping.VARIABLE} names it"
         elif any(registry.is_within(self.root, folder) for folder in self._ignored):
             self.refusal = "`margent projects ignore` names it"
+
+    @functools.cached_property
+    def excludes(self) -> Excludes:
+        """Git's lists outside the checkout, as they were when first needed."""
+        return excludes.of(self._call, self._checkout)
 
     def walk(
         self, is_wanted: Callable[[str], object] = bool, start: str = ""
@@ -117,7 +124,7 @@ class ProjectFiles:
         """Why a file is left out for its name or its place. It need not exist, and is not read."""
         folder, _, name = file.rpartition("/")
         reason = _against_spelling(name) or shapes.against_name(name)
-        return reason or self._folder(folder).against(file)
+        return reason or self._folder(folder).against(file) or shapes.against_place(file)
 
     def _candidates(self, is_wanted: Callable[[str], object], start: str) -> Iterator[str]:
         waiting = [start]
@@ -164,7 +171,7 @@ class ProjectFiles:
             above = self._folder(folder.rpartition("/")[0])
             reason = above.against(prefix) or self._against_folder(folder, holds)
         else:
-            shared = (one for at in self._shared_lists for one in ignore_lists.read(at, at, ""))
+            shared = (one for at in self.excludes.lists for one in ignore_lists.read(at, at, ""))
             above = _Folder(None, tuple(shared))
             reason = self.refusal and f"{self.root} is not read, since {self.refusal}"
 

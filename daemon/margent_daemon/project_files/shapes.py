@@ -7,15 +7,32 @@ import re
 LARGEST_BYTES = 2 * 2**20
 
 _SECRETS = """.env .env.* *.env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials
-    *.pem *.key *.p12 *.pfx *.jks *.keystore *.kdbx *.ppk *.tfstate *.tfstate.* *.tfvars
-    id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials credentials.json credentials.y*ml
-    secret.json secret.y*ml secrets.json secrets.y*ml secrets.toml secrets.txt *.secret *.secrets
-    service-account*.json client_secret*.json"""
-_SAMPLES = (".example", ".sample", ".template")
+    *.pem *.key *.p12 *.pfx *.jks *.keystore *.kdbx *.ppk *.tfstate *.tfstate.* *.tfvars id_rsa*
+    id_dsa* id_ecdsa* id_ed25519* credentials credentials.json credentials.y*ml secret.json
+    secret.y*ml secrets.json secrets.y*ml secrets.toml secrets.txt *.secret *.secrets
+    service-account*.json client_secret*.json .dev.vars .dev.vars.* .env-* .env_* .flaskenv .envrc.*
+    _netrc .my.cnf .mylogin.cnf .pg_service.conf .s3cfg .boto .dockercfg .vault-token .vault_pass*
+    .vault-pass* vault_pass*.txt .terraformrc credentials.tfrc.json *.tfvars.json .sentryclirc
+    .authinfo* .secrets.* .secret.* *.secrets.json *.secrets.y*ml *.secrets.toml *-secrets.json
+    secrets.*.json secrets.*.y*ml secrets.*.toml secret*.properties secrets.ini secrets.xml
+    secrets.conf secrets.cfg secret.txt secret.toml credentials.toml credentials.ini credentials.xml
+    credentials.csv credentials.txt *[._-]credentials.json *accesskeys.csv serviceaccount*.json
+    service_account*.json *firebase-adminsdk*.json key.properties keystore.properties
+    local.settings.json kubeconfig kubeconfig.y*ml *.kubeconfig *.p8 *.ovpn *.keytab
+    *.publishsettings password.txt passwords.txt passwords.csv *[._-]password.txt *[._-]secret.txt
+    token.txt *[._-]token.txt api[_-]key.txt apikey.txt *.token .token .password .htdigest"""
+_SAMPLES = (".example", ".sample", ".template", ".dist")
 _GENERATED = """*.min.js *.min.mjs *.min.css *.bundle.js *.js.map *.css.map *.pb.go *_pb2.py
     *_pb2.pyi *_pb2_grpc.py *.generated.* *.g.cs *.designer.cs package-lock.json pnpm-lock.yaml
     *.lock go.sum"""
-_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg"}
+_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".secrets", ".secret", ".credentials"}
+# Packages have these names too, so their source code is read, and so are manuals about them.
+_SECRET_PLACES = frozenset({"secrets", "secret", "credentials", "creds"})
+_SOURCE = """*.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.svelte *.vue *.go *.rs
+    *.java *.kt *.scala *.cs *.fs *.c *.h *.cc *.cpp *.hpp *.swift *.rb *.php *.ex *.exs *.dart
+    *.lua *.tf *.proto *.css *.scss *.csproj package.json tsconfig*.json pyproject.toml go.mod
+    Cargo.toml pom.xml README README.*"""
+_MANUAL = re.compile(r"(?:.*/)?(?:docs?|documentation|content|website)/.*\.(?:mdx?|rst|adoc|html)")
 _TOOL_FOLDERS = """.git .hg .svn .jj node_modules bower_components __pycache__ site-packages .venv
     .tox .nox .mypy_cache .pytest_cache .ruff_cache .next .nuxt .svelte-kit .turbo .yarn .gradle
     .terraform"""
@@ -33,19 +50,30 @@ _MARK = re.compile(
 )
 _MINIFIED = (".js", ".mjs", ".cjs", ".css")
 _MINIFIED_LINE_BYTES = 1_000  # on average
-_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# A byte-order mark, or else a start in ASCII, whose every other byte is zero.
+_UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|\0?(?:[\t\n\r -~]\0){8}")
 
-_SECRET_NAME, _GENERATED_NAME = (
+_SECRET_NAME, _GENERATED_NAME, _SOURCE_NAME = (
     re.compile("|".join(map(fnmatch.translate, patterns.split())), re.IGNORECASE)
-    for patterns in (_SECRETS, _GENERATED)
+    for patterns in (_SECRETS, _GENERATED, _SOURCE)
 )
 _TOOL_FOLDER_NAMES = frozenset(_TOOL_FOLDERS.split())
 
 
 def against_name(name: str) -> str | None:
-    if _SECRET_NAME.match(name) and not name.endswith(_SAMPLES):
+    is_sample = name.endswith(_SAMPLES) or any(f"{mark}." in name for mark in _SAMPLES)
+    if _SECRET_NAME.match(name) and not is_sample:
         return "its name is that of a file of secrets"
     return "its name is that of a generated file" if _GENERATED_NAME.match(name) else None
+
+
+def against_place(file: str) -> str | None:
+    """Why a file is left out for lying below a folder such as `secrets`. Its path is relative."""
+    *folders, name = file.split("/")
+    folder = next((one for one in folders if one.lower() in _SECRET_PLACES), None)
+    if not folder or _SOURCE_NAME.match(name) or _MANUAL.fullmatch(file):
+        return None
+    return f"{folder} is a folder of secrets, of which only source code is read"
 
 
 def against_folder(path: str) -> str | None:
@@ -66,7 +94,7 @@ def against_size(size: int, largest: int = LARGEST_BYTES) -> str | None:
 
 def against_content(name: str, data: bytes) -> str | None:
     head = data[:_HEAD_BYTES]
-    if b"\0" in head and not head.startswith(_UTF_16_MARKS):
+    if b"\0" in head and not _UTF_16.match(head):
         return "it is binary"
     if b"generated" in head.lower() and _MARK.search(head):
         return "its first lines say that it is generated"

@@ -45,7 +45,8 @@ _READS_A_SECRET = later.regex(
     r"|passwd|\bsecrets? (?:create|set|put|versions add)|\blogin\b|kinit|cryptsetup|\bsu\b"
 )
 _PIPED = later.regex(
-    rf"""\b(?:echo(?: -[neE]+)?|printf(?: ["']%s(?:\\n)?["'])?) {_WORD} ?\| ?(?=([^\n|;&]{{,200}}))"""
+    rf"""\b(?:echo(?: -[neE]+)?|printf(?: ["']%s(?:\\n)?["'])?) {_WORD}"""
+    r" ?\| ?(?=([^\n|;&]{,200}))"
 )
 # What follows a flag in a sentence about it.
 _PROSE = later.regex(

@@ -61,6 +61,7 @@ _ABOUT = later.regex(
     r"|field|label|param|parameter|input|prompt|placeholder|hint|text|title|message|error|pattern"
     r"|regex|re|polic(?:y|ie)|rule|requirement|strength|complexity|ttl|lifetime|timeout|age|at"
     r"|expir[a-z]*|rotation|interval|version|algorithm|alg|hash|hasher|hashing|digest|fingerprint"
+    r"|sha|checksum"
     r"|manager|store|storage|vault|location|provider|source|mode|method|scheme|backend|enabled"
     r"|required|reset|command|cmd|helper|stdin|scope|issuer|audience|owner|user|username|email"
     r"|domain|region|alias|index|column|table|class|binding|code|flow|page|form|validation|round"

@@ -17,7 +17,7 @@ _LINKS = frozenset(
 _OPENERS, _CLOSERS, _QUOTES = "\"'`(*", "\"'`)*,;:.?", "\"'`"
 _CODE_MARK = later.regex(r"[=;{}\[\]<>|]|\w\(")
 _IN_CODE = later.regex(r"""[(\[\]{}<>.=/_"@;]|'(?!s )""")
-_SETTING = later.regex(r"[A-Za-z_.-]++=[^=]")
+_FRAGMENT = later.regex(r"[A-Za-z_.-]++=[^=]|.*\\n|\.\w+\(")
 _PASSPHRASE = later.regex(r"[a-z]{4,}+(?:-[a-z]{4,}+){2,}+|\d{6,}+")
 _NAMED_AFTER = later.regex(
     r"(?<![!-~])([!-~]{6,200}+) (?:is|was|as|ist|als|es|como|est|comme) "
@@ -71,7 +71,7 @@ def before(name: Name, text: str) -> Span | None:
 
 
 def _is_told(name: Name, value: str, is_linked: bool, *, is_next: bool, is_quoted: bool) -> bool:
-    if _SETTING.match(value):
+    if _FRAGMENT.match(value):
         return False
     if len(value) < 4 or (value.isalpha() and value.islower() and not is_quoted):
         return False

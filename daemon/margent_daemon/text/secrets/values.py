@@ -24,7 +24,7 @@ _LOCATOR = later.regex(
     r"|[\w./@-]+\.(?:[a-z]{1,5}|local|example|internal|properties)(?::[\d:-]+|/\S*)?$"
     r"|[\w.-]++(?:/[a-z_.-]++\d?)++/?$|[\^~>=v]{,2}\d++(?:\.[\dx]++)++(?:-[\w.]+)?$|\d{4}-\d\d-\d\d"
     r"|[\d.,+]++(?:-[a-z]++|[a-z]{1,2}|(?:min|sec|day|hour|bit|byte|char)[a-z]*)$"
-    r"|--?[a-z][a-z\d-]*+$"
+    r"|#[\da-fA-F]{6}$|--?[a-z][a-z\d-]*+$"
 )
 # Words of the trade that hold a digit.
 _TERM = later.regex(
