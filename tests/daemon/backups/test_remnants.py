@@ -16,7 +16,8 @@ def unnamed(machine, answer):
     files = (f for f in machine.data.rglob("*") if f.is_file())
     holders = [f for f in files if MARKER.lower().encode() in f.read_bytes().lower()]
     stores = {f: str(f).removesuffix("-wal") for f in holders}
-    return [f for f in holders if stores[f] not in answer and f"/{f.stem} " not in answer]
+    ids = {f: f"{f.parent.name}/{f.stem}" if ".backups" in f.parts else f for f in holders}
+    return [f for f in holders if stores[f] not in answer and str(ids[f]) not in answer]
 
 
 def talk(lab):
@@ -111,6 +112,17 @@ def test_a_once_shared_memory_leaves_no_mirror(lab, clocked):
         lab.text(*words)
     answer = lab.text("purge", "--yes")
     assert unnamed(clocked, "") == [] and "It was shared as" in answer
+
+
+@pytest.mark.parametrize("verb", ["projects forget", "instances remove"])
+def test_a_forgotten_project_stays_only_in_the_backups_that_are_named(lab, clocked, verb):
+    lab.write("guide.md", f"# {MARKER}\n\nAll about {MARKER}.\n")
+    lab.write("vault.py", f"def {MARKER}(): pass\n")
+    for words in (["scan", "."], ["index-docs", "."], ["todo", MARKER]):
+        lab.text(*words)
+    talk(lab)
+    answer = clocked.repository("other").text(*verb.split(), "lab", "--yes")
+    assert unnamed(clocked, answer) == []
 
 
 def test_an_earlier_backup_of_the_registry_loses_the_guards_log(lab, clocked):
