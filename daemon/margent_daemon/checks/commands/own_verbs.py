@@ -54,6 +54,7 @@ VERBS: Mapping[str, tuple[str, Callable[[Fields], bool]]] = {
     "init": ("trust-repository", _with("yes", "imports")),
     "forget": ("margent-delete", _always),
     "unshare": ("margent-delete", _always),
+    "gateway remove": ("margent-delete", _always),
     "gates off": ("margent-limits", _always),
     "projects add": ("margent-limits", _always),
     "import": ("margent-limits", _always),
@@ -151,14 +152,20 @@ def _request_in(typed: Sequence[str]) -> Request | None:
 
     The real parser takes longer to load than a hook may wait, and its options can act.
     """
-    words = in_usual_spelling(typed[1:] if typed[:1] == ("--",) else typed)
-    first = after_common_options(words)
-    second = after_common_options(words, first + 1)
+    words = in_usual_spelling(typed)
+    first = _next_word(words, 0)
+    second = _next_word(words, first + 1)
     for named in ([*words[first : first + 1], *words[second : second + 1]], words[first:][:1]):
         if op := _operations().get(".".join(named)):
             fields = _fields_in(op, words[second + 1 :] if named[1:] else words[first + 1 :])
             return None if fields is None else Request(op, fields)
     return None
+
+
+def _next_word(words: Sequence[str], at: int) -> int:
+    """The position of a verb's next word, past any common options and a `--`."""
+    at = after_common_options(words, at)
+    return after_common_options(words, at + 1) if "--" in words[at : at + 1] else at
 
 
 def _fields_in(op: type[AnyOperation], words: Sequence[str]) -> Fields | None:
