@@ -31,6 +31,9 @@ CALLER_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
     "CLAUDE_PROJECT_DIR",
     "CODEX_HOME",
+    # For finding what git ignores.
+    "GIT_CONFIG_GLOBAL",
+    "XDG_CONFIG_HOME",
     # For reaching the sync remote.
     "GIT_SSH_COMMAND",
     "SSH_AUTH_SOCK",

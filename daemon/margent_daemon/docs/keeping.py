@@ -20,7 +20,7 @@ from margent_daemon.docs.readers import formats
 from margent_daemon.docs.updating import Changes
 from margent_daemon.places import registry
 from margent_daemon.places.registry import Checkout
-from margent_daemon.project_files import locking, watching
+from margent_daemon.project_files import excludes, locking, watching
 from margent_daemon.project_files.watching import Watch
 
 _JOB = "documents"
@@ -38,6 +38,7 @@ class Keeper:
         self._lock = threading.Lock()
         self._walked = -math.inf
         self._size = 0
+        self._excludes = excludes.Excludes()
 
     def held(self, call: Call) -> AbstractContextManager[None]:
         return locking.held(call, self._lock)
@@ -50,6 +51,8 @@ class Keeper:
         watch = self.watch
         if not watch or watch.is_broken or watch.has_news() or self._size <= watching.ALWAYS_WALKED:
             return False
+        if self._excludes.have_changed():
+            return False
         return 0 <= time.time() - self._walked < watching.TRUSTED_SECONDS
 
     def catch_up(self, call: Call, retried: Container[str] = ()) -> Changes:
@@ -61,6 +64,8 @@ class Keeper:
         began = time.time()
         wanted = followed.of_project(call.read(self.instance), self.project)
         checkout = wanted and self._checkout(call, wanted.root)
+        if checkout:
+            self._excludes = excludes.of(call, checkout)
         if not (wanted and checkout and (found := updating.listing(call, checkout, wanted.paths))):
             self.stop_watching()
             return Changes()

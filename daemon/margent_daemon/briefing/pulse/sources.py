@@ -1,6 +1,5 @@
 """The sources that a pulse asks, in the order in which they are shown, each with its floor."""
 
-import contextlib
 import re
 
 from margent_daemon.briefing import studying
@@ -15,7 +14,6 @@ from margent_daemon.concepts import graph, showing
 from margent_daemon.docs import keeping, searching
 from margent_daemon.memory import judging, view
 from margent_daemon.memory.view import Stored
-from margent_daemon.store.database import BusyError
 from margent_daemon.text.layout import gist
 from margent_protocol.operations.chat import Hit
 from margent_protocol.operations.docs import Passage
@@ -76,7 +74,7 @@ def _chats(call: Call, topic: Topic, limit: int) -> list[Hit]:
 
 
 def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
-    if (db := call.read(hit.instance)) is None:
+    if (db := call.read(hit.instance)) is None or recall.is_withheld(call, db, hit):
         return None
     text = recall.excerpt(hit.text, topic.stems, _EXCERPT_CHARS)
     note = (
@@ -86,9 +84,8 @@ def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
 
 
 def _study(call: Call) -> None:
-    if not (call.core.jobs.is_running(f"concepts {call.instance}") or call.is_busy(call.instance)):
-        with contextlib.suppress(BusyError):
-            studying.catch_up(call, _BATCHES_AWAITED)
+    if not call.core.jobs.is_running(f"concepts {call.instance}"):
+        studying.catch_up(call, _BATCHES_AWAITED)
 
 
 def _concepts(call: Call, topic: Topic, limit: int) -> list[str]:
