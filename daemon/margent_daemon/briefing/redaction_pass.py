@@ -70,12 +70,16 @@ def run(call: Call, instance: str) -> None:
 
 
 def check(call: Call) -> Iterator[Check]:
-    """Names the backups that hold what the pass took out of their stores."""
+    """Names the stores that await the pass, and the backups that hold what it took out."""
     stores, stale = call.core.stores, []
     for name in stores.names():
         with contextlib.suppress(StoreError, apsw.Error):
             state = (db := call.read(name)) and redaction.progress(db)
-            if state and state.changed:
+            if state and not state.is_finished:
+                yield Check(
+                    "redaction", "note", f"conversations in {name} are being redacted again"
+                )
+            elif state and state.changed:
                 stale += [each.id for each in stores.shelf.backups(name) if _awaits(each.path)]
     if stale:
         summary = f"conversations in {counted(len(stale), 'older backup')} have secrets in clear"
