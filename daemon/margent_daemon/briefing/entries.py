@@ -5,7 +5,7 @@ Injected text carries the host's authority, so it is labelled, sourced and kept 
 
 from margent_daemon.briefing.ledger import Entry
 from margent_daemon.call import Call
-from margent_daemon.memory import freshness, secrecy, view
+from margent_daemon.memory import freshness, index, secrecy, view
 from margent_daemon.memory.view import Stored
 from margent_daemon.text.layout import gist, one_line
 
@@ -22,7 +22,10 @@ _POINTER_FILE_CHARS = 160
 
 def entry_for(call: Call, found: Stored, reason: str, room: int) -> Entry:
     """Whole if it fits in `room` characters; otherwise its gist, and where to read the rest."""
-    record, body = found.record, secrecy.masked(found.record.body)
+    record, body = found.record, found.record.body
+    db = call.read(found.instance)
+    if not db or index.holds_secret(db, record.n):  # a hook has no time to search long rules
+        body = secrecy.masked(body)
     kind = f"{body.kind}, {body.polarity}" if body.polarity else body.kind
     head = f"- [{kind}] " + ("" if body.is_untitled else f"{gist(body.term, _TERM_CHARS)}: ")
     source = _provenance(call, found)

@@ -83,7 +83,7 @@ CREATE TABLE memory_commands (
 ) WITHOUT ROWID;
 """
 
-# Those that hold a secret, for `review`.
+# Those that hold a secret, for hooks and `review`.
 SECRETS_SCHEMA = "CREATE TABLE memory_secrets (n INTEGER PRIMARY KEY);"
 
 EVERY_MEMORY = ""  # a stem that every memory has, so that its count is the total
@@ -185,6 +185,11 @@ def namesakes(db: Db, project: str | None, kind: str, term: str) -> list[Record[
     )
     numbers = [n for (n,) in db.execute(query, (key_of(term), project, kind))]
     return MEMORIES.numbered(db, numbers) if numbers else []
+
+
+def holds_secret(db: Db, n: int) -> bool:
+    """Whether a live memory was found to hold a secret when it was indexed."""
+    return bool(db.execute("SELECT 1 FROM memory_secrets WHERE n = ?", (n,)).get)
 
 
 def with_secrets(db: Db) -> list[Record[MemoryBody]]:

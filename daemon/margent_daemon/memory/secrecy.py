@@ -44,8 +44,12 @@ def refuse(body: MemoryBody, typed: str | None = None) -> None:
 def masked(body: MemoryBody) -> MemoryBody:
     """The memory without its secrets, including any that an earlier redaction let through."""
     value = WITHHELD if is_secret(body) else redact(body.value)
+    imported = body.imported
+    if imported and imported.summary:
+        imported = replace(imported, summary=redact(imported.summary))
     return replace(
         body,
+        imported=imported,
         term=value if body.is_untitled else redact(body.term),
         value=value,
         source=body.source and redact(body.source),

@@ -57,9 +57,8 @@ class Side(Struct):
 
 
 class Concern(Struct):
-    problem: (
-        str  # "secret", "private", "stale", "contradiction", "duplicate", "unused" or "conflict"
-    )
+    # "secret", "private", "stale", "contradiction", "duplicate", "unused" or "conflict"
+    problem: str
     memories: list[Memory]
     mends: list[Mend]
     versions: list[str] = []  # of a conflict: the record, and then how each version differs

@@ -194,9 +194,9 @@ def test_languages_that_differ_by_a_symbol_do_not_contradict(shop):
         ("C# compiler", "Roslyn 4"),
     ]:
         shop.add(term, value)
+    assert shop.json("review")["concerns"] == []
     for language in ("C", "C++", "C#"):
         assert not shop.json("prefer", f"Write examples in {language}")["reinforced"]
-    assert shop.json("review")["concerns"] == []
 
 
 @pytest.mark.parametrize("env", [None, {"MARGENT_INSTANCE": "work"}])
