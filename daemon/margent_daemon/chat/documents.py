@@ -136,7 +136,8 @@ def _against_names(path: str) -> str | None:
     """Why a path may not be kept, as far as the names in it tell."""
     *folders, name = slashed(path).split("/")
     reasons = (shapes.against_folder(f"/{folder}") for folder in folders)
-    return shapes.against_name(name) or next(filter(None, reasons), None)
+    own = shapes.against_name(name) or shapes.against_place(slashed(path))
+    return own or next(filter(None, reasons), None)
 
 
 def private_files(call: Call, project: str | None = None) -> Iterator[PrivateFile]:

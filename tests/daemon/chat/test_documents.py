@@ -11,6 +11,7 @@ from transcripts import Transcript
 PRIVATE = [
     "secrets.txt",
     "hr/pay.md",
+    "secrets/keys.md",
     "local/notes.md",
     "local/scan.pdf",
     "../.ssh/recovery.txt",
@@ -62,8 +63,9 @@ def test_a_home_folder_keeps_only_plans(clocked):
 
 def test_a_document_is_withheld_from_when_its_file_is_ignored(project):
     reading(project, "notes.md").index()
+    assert project.json("pulse", "otter")["chats"]
     project.write(".margentignore", "notes.md\n")
-    assert kept(project) == []
+    assert kept(project) == project.json("pulse", "otter")["chats"] == []
 
 
 @pytest.fixture

@@ -12,13 +12,14 @@ from margent_daemon.chat import redaction
 from released import downgrade
 from transcripts import Transcript
 
+AT = "2027-01-01T00:00:00.000Z"
 SECRET = "Kp4wS9dLm2Qx"
 TOLD = f"postgres://app:{SECRET}@db"
 IN_CLEAR = (
     f"UPDATE chat_messages SET text = replace(text, 'MARK', '{TOLD}')",
     f"UPDATE chat_sessions SET title = 'About {TOLD}'",
-    f"INSERT INTO chat_uses VALUES ('s', 'c', 'p', 'command', 'psql {TOLD}', '2027-01-01T00:00:00.000Z')",
-    "INSERT INTO chat_places VALUES ('s', 'i', 'p', '2027-01-01T00:00:00.000Z',"
+    f"INSERT INTO chat_uses VALUES ('s', 'c', 'p', 'command', 'psql {TOLD}', '{AT}')",
+    f"INSERT INTO chat_places VALUES ('s', 'i', 'p', '{AT}',"
     f""" '{{"goal": "{TOLD}", "instructions": [], "files": [], "todos": []}}')""",
 )
 
