@@ -40,7 +40,8 @@ case with `_` for a hyphen, unless another name is given below."""
 _SETTINGS_OPENING = """\
 Settings are kept in `config.toml` in the data folder, and take effect without a restart. Edit the
 file, or use `margent config list`, `margent config get KEY` and `margent config set KEY VALUE`,
-which keeps your comments. A mistyped key or value is named, and that setting stays as it was."""
+which keeps your comments. A mistake costs only its own line: the last good value stays in
+force, also after a restart, and each command and each session's start names the line."""
 
 _VARIABLES = """\
 | Variable | Default | Meaning |

@@ -148,22 +148,24 @@ class Call:
         If a store's writer is taken, it is queued as a job, so that no read or hook waits.
         """
 
-        def attempt(patience: float | None) -> None:
+        def is_done(patience: float | None) -> bool:
             own = Call(self.core, self.caller)
             own.patience = patience
-            with own.running():
-                work(own)
+            try:
+                with own.running():
+                    work(own)
+            except BusyError as error:
+                if error.__cause__:  # another program's lock, which may never end
+                    raise
+                return False
+            return True
 
         def when_free() -> None:
-            while not self.core.jobs.stopping.is_set():
-                with contextlib.suppress(BusyError):
-                    return attempt(None)
-            return None
+            while not (self.core.jobs.stopping.is_set() or is_done(None)):
+                pass
 
         def now_or_later() -> None:
-            try:
-                attempt(HOOKS_PATIENCE)
-            except BusyError:
+            if not is_done(HOOKS_PATIENCE):
                 self.core.jobs.enqueue(f"bookkeeping {self.instance}", when_free)
 
         if self.can_write:

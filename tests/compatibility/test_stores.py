@@ -25,13 +25,14 @@ def test_each_format_opens_whole(clocked, kind, number):
     with snapshots.connect(path) as db:
         assert db.pragma("user_version") == number
         kept = {table for area in clocked.core.areas for table in area.tables.kept}
-        before = _rows(db, kept & set(snapshots.tables(db)))
+        columns = {table: _columns(db, table) for table in kept & set(snapshots.tables(db))}
+        before = _rows(db, columns)
     assert any(before.values())
 
     name = "shop" if kind == "store" else REGISTRY
     with clocked.core.stores.open(name).reading() as db:
         snapshots.verify(db)
-        assert _rows(db, before) == before
+        assert _rows(db, columns) == before
         with stores.empty(kind) as new:
             assert _schema(db) == _schema(new)
 
@@ -49,8 +50,15 @@ def test_each_format_opens_whole(clocked, kind, number):
         assert "/home/shop" in home.text("projects", "--instance", "shop")
 
 
-def _rows(db, tables):
-    return {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+def _columns(db, table):
+    return [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+
+
+def _rows(db, columns):
+    return {
+        table: db.execute(f"SELECT {', '.join(names)} FROM {table}").fetchall()
+        for table, names in columns.items()
+    }
 
 
 def _schema(db):

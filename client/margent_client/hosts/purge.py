@@ -31,7 +31,7 @@ _OURS = (
     f"{BACKUPS}/*/????????T??????Z-*", f"{BACKUPS}/*/*daily.mark*",
     f"{BACKUPS}/*/unindexed.mark",
     f"{HOST_FOLDERS}/*", "*/gates.log", f"*/{_STORE}", f"*/{_STORE}-*", f"*/{_STORE}.damaged*",
-    "*/backups/margent-*", "*/renaming.partial*",
+    "*/backups/margent-*", "*/renaming.partial*", "config.last-good.json",
 )  # fmt: skip
 # With all that is in them, empty folders included.
 _OUR_FOLDERS = ("models/*--*", trouble.FOLDER, gateway.FOLDER, sync.FOLDER, sharing.FOLDER)

@@ -28,7 +28,7 @@ _SMALLEST_PAGE = 512  # SQLite may take a shorter file for a new store, and dele
 
 
 class BusyError(StoreError):
-    """Another of the daemon's transactions holds the store's writer."""
+    """The store's writer is taken. If by another program, SQLite's error is the cause."""
 
 
 def is_damage(error: BaseException) -> bool:
@@ -166,7 +166,7 @@ class Database:
                     yield db
                     return
             if time.monotonic() >= deadline:
-                raise StoreError(f"{self.path} cannot be written: {refusal}") from refusal
+                raise BusyError(f"{self.path} cannot be written: {refusal}") from refusal
             time.sleep(_BRIEF_MILLISECONDS / 1_000)
 
     @contextlib.contextmanager
