@@ -22,17 +22,17 @@ def query(op: ops.Query, call: Call) -> Reply[ops.Answer]:
     if op.match:
         return _matching(call, text, project)
     words, verdicts = judging.asked(call, text, project)
-    counts = call.can_write and call.caller.channel != "trial"
+    counts = call.caller.channel != "trial"
     if sure := judging.answer_among(verdicts):
         answer = view.shown(call, sure.fit.candidate.load())
         if counts:
-            usage.note_used(call, [answer.id])
+            call.bookkeeping(lambda own: usage.note_used(own, [answer.id]))
         return _answered(answer)
     near = [v.fit for v in verdicts if v.fit.hits or v.fit.candidate.cosine >= _NEAR_ENOUGH]
     nearest = [view.shown(call, fit.candidate.load()) for fit in near[:_NEAREST]]
     elsewhere = [] if project else _elsewhere(call, text, words)
     if counts:
-        gaps.log(call, text, words)
+        call.bookkeeping(lambda own: gaps.log(own, text, words))
     return _refused(nearest, elsewhere)
 
 
@@ -41,16 +41,22 @@ def _answered(answer: Memory) -> Reply[ops.Answer]:
     return Reply(ops.Answer(answer, [], []), text)
 
 
-def _refused(nearest: list[Memory], elsewhere: list[Memory]) -> Reply[ops.Answer]:
-    lines = ["No sure answer." + " Nearest:" * bool(nearest), *map(view.listed, nearest)]
+def _refused(nearest: list[Memory], elsewhere: list[str]) -> Reply[ops.Answer]:
+    lines = ["No sure answer. Nearest:" if nearest else "No sure answer."]
+    lines += map(view.listed, nearest)
     if elsewhere:
-        lines.append("From other projects, where things may differ:")
-        lines += [f"[instance {memory.instance}] {view.listed(memory)}" for memory in elsewhere]
-    return Reply(ops.Answer(None, nearest, elsewhere), "\n".join(lines), status=1)
+        lines.append(
+            f"Other instances with an answer for their own projects: {', '.join(elsewhere)}."
+        )
+    others = [*map(ops.OtherInstance, elsewhere)]
+    return Reply(ops.Answer(None, nearest, others), "\n".join(lines), status=1)
 
 
-def _elsewhere(call: Call, text: str, words: Sequence[Word]) -> list[Memory]:
-    """By words alone: a miss here should not start work on every other store."""
+def _elsewhere(call: Call, text: str, words: Sequence[Word]) -> list[str]:
+    """Names the other instances that have an answer.
+
+    It goes by words alone, so that a miss here starts no work on every other store.
+    """
     own, others = {name for name, _ in call.sources()}, []
     for name in call.core.stores.names():
         try:
@@ -60,7 +66,7 @@ def _elsewhere(call: Call, text: str, words: Sequence[Word]) -> list[Memory]:
             continue  # it is reported to those who use it
     search = Search(others, words, THOROUGH)
     sure = [v for v in judging.ranking(text, search, search.candidates(call)) if v.is_sure]
-    return [view.shown(call, verdict.fit.candidate.load()) for verdict in sure[:_ELSEWHERE]]
+    return [*dict.fromkeys(verdict.fit.candidate.source.instance for verdict in sure)][:_ELSEWHERE]
 
 
 def _matching(call: Call, expression: str, project: str | None) -> Reply[ops.Answer]:

@@ -1,5 +1,6 @@
 """Fetching the memories that could match some words, by those words and by meaning."""
 
+import contextlib
 import json
 import math
 from collections import Counter
@@ -15,6 +16,7 @@ from margent_daemon.memory import index
 from margent_daemon.memory.view import Stored
 from margent_daemon.pacing import paced_progress
 from margent_daemon.search import reading
+from margent_daemon.store.database import BusyError
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.words import any_of
 
@@ -87,6 +89,9 @@ class Search:
                 if self._effort is THOROUGH:
                     scores = dict.fromkeys(_nearest(call, source, vector), 0.0) | scores
                 cosines = index.VECTORS.similarities(source.db, vector, scores)
+            unread = [n for n in scores if n not in cosines]
+            if vector is not None and unread and call.caller.channel != "hook":
+                cosines |= _unstored_cosines(call, source, vector, unread)
             for candidate in read(source, scores, self._effort, project):
                 candidate.cosine = cosines.get(candidate.n, 0.0)
                 found.append(candidate)
@@ -116,17 +121,20 @@ def frequencies(sources: Sequence[Source], stems: Iterable[str]) -> dict[str, in
 
 
 def with_vectors(call: Call) -> list[Source]:
-    """The call's stores, once every memory in them has its vector. No hook calls this."""
+    """Returns the call's stores, after giving each new memory its vector. No hook calls this.
+
+    Only a job waits for a store's writer. A read leaves that store's vectors for later.
+    """
     model, encoder = call.settings.model, reading.encoder(call)
     behind = [name for name, db in call.memory_sources() if not index.VECTORS.is_current(db, model)]
     for name in behind if call.can_write else ():
         call.settle()
-        index.VECTORS.catch_up(
-            call.core.stores.open(name),
-            model,
-            encoder,
-            paced_progress(call, "Reading new memories"),
-        )
+        store = call.core.stores.open(name)
+        with contextlib.suppress(BusyError):
+            with store.writing(durable=False, patient=call.caller.channel == "job"):
+                pass
+            progress = paced_progress(call, "Reading new memories")
+            index.VECTORS.catch_up(store, model, encoder, progress)
     return call.memory_sources()
 
 
@@ -161,6 +169,17 @@ def read(
 def _nearest(call: Call, source: Source, vector: "Vectors") -> list[int]:
     store = call.core.stores.open(source.instance)
     return index.VECTORS.nearest(store, source.db, call.settings.model, vector, 10)
+
+
+def _unstored_cosines(
+    call: Call, source: Source, vector: "Vectors", numbers: list[int]
+) -> dict[int, float]:
+    """Encodes memories that have no vector yet, so that a busy store gives the same answer."""
+    from margent_daemon.meaning.sketches import cosines, packed
+
+    records = index.MEMORIES.numbered(source.db, numbers)
+    made = reading.encoder(call).encode([index.meaning_of(record.body) for record in records])
+    return dict(zip((record.n for record in records), cosines(vector, packed(made)), strict=True))
 
 
 def _count(counts: dict[str, int], form: str) -> int:

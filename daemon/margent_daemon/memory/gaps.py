@@ -5,6 +5,7 @@ import json
 import msgspec
 
 from margent_daemon.call import Call, Reply
+from margent_daemon.clock import day_of
 from margent_daemon.memory import candidates, judging
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.candidates import THOROUGH, Search
@@ -17,6 +18,7 @@ from margent_daemon.text import thesaurus
 from margent_daemon.text.layout import gist, listing
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.redaction import redact
+from margent_daemon.text.wording import Part, tokens_of
 from margent_daemon.text.words import key_of, stems_of
 from margent_protocol.errors import NotFoundError
 from margent_protocol.operations import search as ops
@@ -65,7 +67,7 @@ def log(call: Call, question: str, words: list[Word]) -> None:
         words = reading.words(call, clean)
     text = gist(clean, _QUESTION_CHARS)
     telling = [word for word in words if word.role is not Role.LIGHT] or words
-    subject = " ".join(sorted({_usual_form(word) for word in telling})) or key_of(text)
+    subject = " ".join(sorted({*map(_usual_form, telling), *_cases(text, telling)})) or key_of(text)
     forms = json.dumps([[form.split()[0] for form in word.forms] for word in telling])
     call.write(call.instance, durable=False).execute(
         "INSERT INTO gaps VALUES (?, ?, ?, ?, ?, 1, ?)"
@@ -89,7 +91,7 @@ def close_answered(call: Call, found: Stored) -> list[str]:
     if closed and found.instance == call.instance:
         _close(call, closed)
     elif closed:  # an instance's store may not be taken after `global`
-        call.after_commit(lambda: _close_and_commit(call, closed))
+        call.bookkeeping(lambda own: _close(own, closed))
     return closed
 
 
@@ -103,12 +105,12 @@ def list_(op: ops.Gaps, call: Call) -> Reply[ops.GapList]:
     shown = open_gaps(call, project)[: op.limit]
     asked = [text for gap in shown for text in [gap.text, *gap.also_asked][:_WORDINGS_CHECKED]]
     if closed := [text for text in asked if judging.answer_among(judging.asked(call, text)[1])]:
-        _close(call, closed)
-    found = open_gaps(call, project)
+        call.bookkeeping(lambda own: _close(own, closed))
+    found = [g for g in open_gaps(call, project) if {g.text, *g.also_asked}.isdisjoint(closed)]
     gaps = found[: op.limit]
     wordings = [gist(" | ".join([gap.text, *gap.also_asked]), _QUESTION_CHARS) for gap in gaps]
     lines = [
-        f"{g.count:>3}x  {g.last_asked[:10]}  {w}" for g, w in zip(gaps, wordings, strict=True)
+        f"{g.count:>3}x  {day_of(g.last_asked)}  {w}" for g, w in zip(gaps, wordings, strict=True)
     ]
     return Reply(ops.GapList(len(found), gaps), listing(lines, len(found), "No gaps."))
 
@@ -162,6 +164,13 @@ def _likeliest(call: Call, body: MemoryBody) -> list[str]:
     return [text for text in best if shares[text] >= 0.5]
 
 
+def _cases(question: str, words: list[Word]) -> set[str]:
+    """The little words that make it another question: "after", "not", "US"."""
+    stems = {word.stem for word in words}
+    parts = (Part.MARKER, Part.DENIAL, Part.NAME)
+    return {t.stem for t in tokens_of(question) if t.part in parts and t.stem not in stems}
+
+
 def _usual_form(word: Word) -> str:
     """The same for "prod" and "production"."""
     if word.role is Role.ASKING:
@@ -175,8 +184,3 @@ def _close(call: Call, questions: list[str]) -> None:
         f"DELETE FROM gaps WHERE subject IN (SELECT subject FROM gaps WHERE text {AMONG})",
         (json.dumps(questions),),
     )
-
-
-def _close_and_commit(call: Call, questions: list[str]) -> None:
-    _close(call, questions)
-    call.settle()

@@ -1,11 +1,13 @@
 """Which memories a prompt should bring to mind. A wrong hint costs more than a missing one."""
 
 import math
+from itertools import islice
 from typing import NamedTuple
 
 from margent_daemon.call import Call
 from margent_daemon.memory import candidates, index
 from margent_daemon.memory.candidates import HURRIED, Search
+from margent_daemon.memory.contrast import Contrast
 from margent_daemon.memory.fit import Fit, Fitter
 from margent_daemon.memory.view import Stored
 from margent_daemon.search import reading
@@ -57,10 +59,10 @@ def weigh(call: Call, prompt: str) -> list[Weighed]:
     jargon = {word for word in shared if encoder and not encoder.is_one_token(word)}
     scored = [(_score(search, fit, length, jargon), fit) for fit in fits]
     scored.sort(key=lambda pair: -pair[0])
-    return [
-        Weighed(fit, score, score >= 1 and rank < _MOST_HINTS)
-        for rank, (score, fit) in enumerate(scored)
-    ]
+    strong = (fit for score, fit in scored if score >= 1)
+    contrast = Contrast(prompt, search.words)
+    chosen = list(islice((fit for fit in strong if not contrast.is_other_case(fit)), _MOST_HINTS))
+    return [Weighed(fit, score, any(fit is hint for hint in chosen)) for score, fit in scored]
 
 
 def warm_up(call: Call) -> None:

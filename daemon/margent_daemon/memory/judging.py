@@ -12,6 +12,7 @@ from typing import NamedTuple
 from margent_daemon.call import Call
 from margent_daemon.memory import candidates
 from margent_daemon.memory.candidates import THOROUGH, Candidate, Search
+from margent_daemon.memory.contrast import Contrast
 from margent_daemon.memory.fit import Fit, Fitter, is_contradicted, is_qualified_otherwise
 from margent_daemon.search import reading
 from margent_daemon.text.question import Form, Role, Word, form_of
@@ -55,6 +56,7 @@ def asked(call: Call, text: str, project: str | None = None) -> tuple[list[Word]
 
 def ranking(text: str, search: Search, found: Sequence[Candidate]) -> list[Verdict]:
     fitter, form = Fitter(search.words), form_of(text)
+    contrast = Contrast(text, search.words)
     shares = {word.stem: word.role.share * search.rarity_of(word) for word in search.words}
     best, second, *_ = sorted([*(c.cosine for c in found), *[_USUAL_RUNNER_UP] * 2], reverse=True)
     verdicts = []
@@ -69,6 +71,7 @@ def ranking(text: str, search: Search, found: Sequence[Candidate]) -> list[Verdi
         evidence = _evidence(fit, form, covered, missing) + _LEAD_IN_MEANING * lead
         nearness = covered + 0.5 * fit.coverage + 1.5 * candidate.cosine + 0.1 * evidence
         is_sure = evidence >= _ENOUGH and not _is_near_miss(fit, form, search.words, missing)
+        is_sure = is_sure and not contrast.is_other_thing(fit)
         verdicts.append(Verdict(fit, evidence, nearness, is_sure))
     return sorted(verdicts, key=lambda verdict: -verdict.nearness)
 

@@ -11,6 +11,7 @@ from margent_daemon.text.words import Term, terms_of
 
 _ANSWERING = 0.99  # as good as the word itself, but not evidence of the subject
 _BEFORE_FOCUS = ("which", "what", "many", "much")
+_CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
 _ABOUT_CONDUCT = re.compile(
     r"^\W*(?:can|may|must|do|does|is|are|why)\b|\b(?:should|allowed)\b", re.IGNORECASE
 )
@@ -76,6 +77,9 @@ def words_of(text: str, thesauri: Sequence[Thesaurus]) -> list[Word]:
     words = [None if t.is_stop_word else _word(t, known, thesauri) for t in terms]
     if not known:
         return list({t.stem: _word(t, known, []) for t in terms}.values())
+    for acronym in terms_of(" ".join([] if text.isupper() else _CAPITALS.findall(text))):
+        if acronym.is_stop_word and acronym.stem not in known:  # "US", "IT"
+            _word(acronym, known, []).role = Role.LIGHT
     for (a, first), (b, second) in itertools.pairwise(zip(terms, words, strict=True)):
         if second and a.word in _BEFORE_FOCUS:
             second.is_focus = True

@@ -21,6 +21,12 @@ _RUNS = later.regex(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+")
 _UNSPACED_START = later.regex(f"[{_UNSPACED}]")
 _IS_CYRILLIC = re.compile("[\u0400-\u04ff]").match
 _ACCENTS = later.regex("[\u0300-\u036f]")
+# Names that only a sign tells from another word: C++ and C# from C, .NET from net.
+SIGNED_NAMES = later.regex(
+    r"(?<![A-Za-z0-9_.*)\]])\.(?i:net)(?![A-Za-z_])"
+    r"|(?<![A-Za-z0-9_])[A-Za-z](?:\+\+(?![+A-Za-z])|#(?![#A-Za-z]))"
+)
+_SIGNS = str.maketrans({"+": "p", "#": "sharp", ".": "dot"})
 _CONTRACTIONS = later.regex(r"['’](?<=\w.)(?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
 _HUMPS = later.regex(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _PLAIN_LETTERS = str.maketrans("øłđı", "oldi")  # these have no accent to take off
@@ -47,7 +53,7 @@ class Term(NamedTuple):
 def stems_of(text: str) -> list[str]:
     """Every stem under which the text is found, in order. An identifier adds its parts."""
     if text.isascii():  # the same result in half the time, for most of what is indexed
-        runs = _ASCII_RUNS.findall(_CONTRACTIONS.sub("", text))
+        runs = _ASCII_RUNS.findall(_in_letters(text))
         return list(itertools.chain.from_iterable(map(_stems_of_word, runs)))
     return [stem for run in _runs(text) for stem in _stems_of_run(run)]
 
@@ -95,7 +101,15 @@ def stem_of(word: str) -> str:
 def _runs(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return _RUNS.findall(_CONTRACTIONS.sub("", text))
+    return _RUNS.findall(_in_letters(text))
+
+
+def _in_letters(text: str) -> str:
+    """Drops the ends of contractions, and spells out signed names: cpp, csharp, dotnet."""
+    text = _CONTRACTIONS.sub("", text)
+    if "++" in text or "#" in text or ".N" in text or ".n" in text:
+        return SIGNED_NAMES.sub(lambda name: f" {name[0].lower().translate(_SIGNS)} ", text)
+    return text
 
 
 def _folded(run: str) -> str:

@@ -19,10 +19,14 @@ from margent_protocol.declaration import (
 from margent_protocol.operations.memory import Memory
 
 
+class OtherInstance(Struct):
+    instance: str
+
+
 class Answer(Struct):
     answer: Memory | None
     nearest: list[Memory]
-    elsewhere: list[Memory]  # in other instances
+    elsewhere: list[OtherInstance]  # that have an answer, which only `--instance` shows
 
 
 @operation("query", Effect.READS, '"staging database port"', mcp=Mcp.ALWAYS_LOADED)

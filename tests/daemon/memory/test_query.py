@@ -1,4 +1,8 @@
+import time
+
 import pytest
+
+from harness import eventually
 
 
 def test_a_refusal_shows_the_nearest_logs_the_gap_and_exits_1(shop):
@@ -114,14 +118,31 @@ def test_match_takes_fts5_syntax_and_names_a_mistake(filled):
     assert "FTS5" in filled.error("query", "port AND", "--match")
 
 
-def test_a_miss_shows_other_instances_apart(clocked):
+def test_a_miss_names_another_instance_and_quotes_nothing_of_it(clocked):
     clocked.repository("blog").add("staging Postgres port", "7001")
     shop = clocked.repository("shop")
     shop.add("Python version", "3.12")
     result = shop.json("query", "staging Postgres port")
     assert result["answer"] is None
-    assert [memory["value"] for memory in result["elsewhere"]] == ["7001"]
-    assert "[instance blog" in shop.text("query", "staging Postgres port")
+    [other] = result["elsewhere"]
+    said = shop.text("query", "staging Postgres port")
+    assert list(other) == ["instance"] and other["instance"] in said
+    assert "7001" not in said + str(result)
+    assert shop.answer("staging Postgres port", "--instance", other["instance"]) == "7001"
+
+
+def test_no_read_waits_for_a_writer(clocked, lab):
+    lab.add("staging Postgres port", "5433")
+    lab.run("query", "queue name")
+    lab.add("maintenance window", "Wednesdays")
+    with clocked.core.stores.open(lab.json("list")["memories"][0]["instance"]).writing():
+        began = time.monotonic()
+        assert lab.answer("when is the maintenance window?") == "Wednesdays"
+        assert lab.answer("cache size") is None
+        assert lab.json("hint", "move the maintenance window")["hints"]
+        assert lab.json("gaps")["total"] == 1
+        assert time.monotonic() - began < 20
+    eventually(lambda: lab.json("gaps")["total"] == 2)
 
 
 def test_the_answer_is_the_same_cold_and_warm(shop):
