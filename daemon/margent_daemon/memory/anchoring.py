@@ -15,6 +15,7 @@ from margent_daemon.memory.support import supporting
 from margent_daemon.text.words import key_of
 
 _LONGEST_PASSAGE = 200  # lines; within more, only those that support the memory count
+_MOST_ADDED = 5  # lines, by which a passage may grow when it is reworded
 _LINES = re.compile(r"(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9})|:\d+)?")
 
 
@@ -23,13 +24,17 @@ class Anchored(NamedTuple):
     remark: str = ""  # for whoever stores it
 
 
+class LinesLost(freshness.Unreadable):
+    """The file is there, but nothing shows which of its lines the memory now rests on."""
+
+
 class _File:
     """Its lines that are not blank."""
 
     def __init__(self, path: str, name: str) -> None:
         self.name = name
         self.text = freshness.read(path)
-        self.fingerprint = passages.fingerprint(self.text)
+        self.survey = passages.survey(self.text, path)
         self.numbers = passages.line_numbers(self.text)
         every = re.split(r"\r\n?|\n", self.text)
         self.lines = [every[number - 1] for number in self.numbers]
@@ -62,7 +67,7 @@ def sourced(call: Call, body: MemoryBody, typed: str) -> Anchored:
 def anchored_again(call: Call, body: MemoryBody) -> Anchored:
     """After the file or the value has changed, when the source's line numbers may mislead.
 
-    Raises Unreadable.
+    A memory that rested on lines goes on resting on lines. Raises Unreadable, or LinesLost.
     """
     if moved := freshness.moved_to(call, body):
         body = replace(body, source=f"{moved}::{body.symbol}", anchor=Anchor(moved))
@@ -72,10 +77,24 @@ def anchored_again(call: Call, body: MemoryBody) -> Anchored:
     within = body.source.removeprefix(body.anchor.file)
     file = _File(path, body.anchor.file)
     if not (_LINES.fullmatch(within) and body.anchor.passages):
-        return _tied(body, file, _defined(call, file, body) or _chosen(file, body, within))
+        runs = _defined(call, file, body) or _chosen(file, body, within)
+        return _tied(body, file, runs or _followed(file, body, body.anchor.passages))
     runs = _followed(file, body, body.anchor.passages)
-    lines = f":{file.span(range(runs[0].start, runs[-1].stop))}" if runs else ""
-    return _tied(replace(body, source=file.name + lines), file, runs)
+    lines = file.span(range(runs[0].start, max(run.stop for run in runs)))
+    return _tied(replace(body, source=f"{file.name}:{lines}"), file, runs)
+
+
+def sourced_again(call: Call, body: MemoryBody, typed: str) -> Anchored:
+    """Gives a memory another source, and follows its old lines there if no line supports it.
+
+    Raises LinesLost.
+    """
+    moved = sourced(call, body, typed)
+    anchor = moved.body.anchor
+    if not (anchor and not anchor.passages and body.anchor and body.anchor.passages):
+        return moved
+    anchor = replace(anchor, passages=body.anchor.passages)
+    return anchored_again(call, replace(moved.body, anchor=anchor))
 
 
 def _defined(call: Call, file: _File, body: MemoryBody) -> list[range]:
@@ -106,15 +125,26 @@ def _chosen(file: _File, body: MemoryBody, within: str) -> list[range]:
 
 
 def _followed(file: _File, body: MemoryBody, old: Sequence[passages.Passage]) -> list[range]:
-    """The same lines where they have moved to, or else those that have taken their place."""
-    found = [place for passage in old if (place := passages.find(file.fingerprint, passage))]
-    if len(found) == len(old):
-        return sorted(found, key=lambda place: place.start)
-    place = passages.former_place(file.fingerprint, old[0]) if len(old) == 1 else range(0)
-    if len(place) == old[0].length:
+    """The same lines where they have moved to, or else those that have taken their place.
+
+    Raises LinesLost.
+    """
+    runs = {run for passage in old for run in _successors(file, body, passage)}
+    if old and not runs:
+        raise LinesLost("no longer has its lines, and no others seem to have taken their place")
+    return sorted(runs, key=lambda run: (run.start, run.stop))
+
+
+def _successors(file: _File, body: MemoryBody, passage: passages.Passage) -> list[range]:
+    if found := passages.find(file.survey, passage):
+        return [found]
+    place = passages.former_place(file.survey, passage)
+    if len(place) == passage.length:
         return [place]
-    nearby = supporting(file.lines, place, body.term, body.value)
-    return _runs(nearby or supporting(file.lines, file.whole, body.term, body.value))
+    for region in (place, file.whole):
+        if lines := supporting(file.lines, region, body.term, body.value):
+            return _runs(lines)
+    return [place] if 0 < len(place) <= passage.length + _MOST_ADDED else []
 
 
 def _section(file: _File, heading: str) -> range:
@@ -145,7 +175,7 @@ def _runs(places: list[int]) -> list[range]:
 
 
 def _tied(body: MemoryBody, file: _File, runs: list[range]) -> Anchored:
-    anchor = Anchor(file.name, tuple(passages.passage_at(file.fingerprint, run) for run in runs))
+    anchor = Anchor(file.name, tuple(passages.passage_at(file.survey, run) for run in runs))
     if runs:
         remark = f"Anchored to {file.name}:{','.join(map(file.span, runs))}."
     else:

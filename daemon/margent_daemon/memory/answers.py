@@ -26,7 +26,7 @@ def query(op: ops.Query, call: Call) -> Reply[ops.Answer]:
     if sure := judging.answer_among(verdicts):
         answer = view.shown(call, sure.fit.candidate.load())
         if counts:
-            call.bookkeeping(lambda own: usage.note_used(own, [answer.id]))
+            usage.note_used(call, [answer.id])
         return _answered(answer)
     near = [v.fit for v in verdicts if v.fit.hits or v.fit.candidate.cosine >= _NEAR_ENOUGH]
     nearest = [view.shown(call, fit.candidate.load()) for fit in near[:_NEAREST]]

@@ -1,6 +1,5 @@
 """Fetching the memories that could match some words, by those words and by meaning."""
 
-import contextlib
 import json
 import math
 from collections import Counter
@@ -12,11 +11,10 @@ import msgspec
 
 from margent_daemon.call import Call, Source
 from margent_daemon.lookup import Found
-from margent_daemon.memory import index
+from margent_daemon.memory import index, secrecy
 from margent_daemon.memory.view import Stored
 from margent_daemon.pacing import paced_progress
 from margent_daemon.search import reading
-from margent_daemon.store.database import BusyError
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.words import any_of
 
@@ -123,18 +121,14 @@ def frequencies(sources: Sequence[Source], stems: Iterable[str]) -> dict[str, in
 def with_vectors(call: Call) -> list[Source]:
     """Returns the call's stores, after giving each new memory its vector. No hook calls this.
 
-    Only a job waits for a store's writer. A read leaves that store's vectors for later.
+    While a store's writer is taken, a read leaves its vectors for later.
     """
     model, encoder = call.settings.model, reading.encoder(call)
     behind = [name for name, db in call.memory_sources() if not index.VECTORS.is_current(db, model)]
     for name in behind if call.can_write else ():
         call.settle()
-        store = call.core.stores.open(name)
-        with contextlib.suppress(BusyError):
-            with store.writing(durable=False, patient=call.caller.channel == "job"):
-                pass
-            progress = paced_progress(call, "Reading new memories")
-            index.VECTORS.catch_up(store, model, encoder, progress)
+        store, progress = call.core.stores.open(name), paced_progress(call, "Reading new memories")
+        index.VECTORS.catch_up(store, model, encoder, progress, call.patience)
     return call.memory_sources()
 
 
@@ -178,7 +172,8 @@ def _unstored_cosines(
     from margent_daemon.meaning.sketches import cosines, packed
 
     records = index.MEMORIES.numbered(source.db, numbers)
-    made = reading.encoder(call).encode([index.meaning_of(record.body) for record in records])
+    texts = [index.meaning_of(secrecy.masked(record.body)) for record in records]
+    made = reading.encoder(call).encode(texts)
     return dict(zip((record.n for record in records), cosines(vector, packed(made)), strict=True))
 
 

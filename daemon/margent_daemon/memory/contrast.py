@@ -28,6 +28,7 @@ _LONGEST_ACRONYM = 3
 _TELLING = (*THINGS, Part.MARKER, Part.DENIAL)
 _SOURCES = frozenset(["from", "by", "от", "из"])
 _TARGETS = frozenset(["to", "into", "onto", "к"])
+_OWNERS = {"my": "we", "our": "we", "your": "you", "his": "he", "her": "she", "their": "they"}
 _PLACES = frozenset(["for", "in", "on", "at", "of", "with", "для", "в", "на"])
 
 # The only words that may stand before a name without saying which one is meant.
@@ -113,6 +114,8 @@ class Contrast:
             or _is_denied(asked) != _is_denied(named)
             or _is_marked(asked)
             or _is_marked(named)
+            or _is_part_of_a_compound(named)
+            or _has_other_owner(asked, named)
             or _is_reversed(asked, named)
             or _is_narrowed(asked, named, fit)
         )
@@ -156,9 +159,16 @@ class Contrast:
                 for at in span:
                     asked.shared.setdefault(at, set()).update(found)
                 named.shared.update({at: {at} for at in found})
+        for (ours, a), (theirs, b) in itertools.product(_particles(asked), _particles(named)):
+            if a.word == b.word and a.part is not b.part:  # "turn on the cache", "turn it on"
+                asked.shared[ours] = named.shared[theirs] = {theirs}
         for form in self._answers & places.keys():
             named.shared.update({at: {at} for found in places[form] for at in found})
         return asked, named
+
+
+def _particles(side: _Side) -> list[tuple[int, Token]]:
+    return [(at, t) for at, t in enumerate(side.tokens) if t.part in (Part.LINK, Part.MARKER)]
 
 
 def _own_forms(token: Token) -> frozenset[str]:
@@ -203,7 +213,7 @@ def _could_be_a_name(side: _Side, at: int) -> bool:
     if not (word.isascii() and word.isalpha()):
         return False
     if len(word) == 1:
-        return at - 1 in side.shared
+        return at - 1 in side.shared or not at
     opens_keywords = not at and all(token.part in _TELLING for token in side.tokens[1:])
     return opens_keywords and len(word) <= _LONGEST_ACRONYM and side.part(at) is not Part.ARTICLE
 
@@ -245,6 +255,29 @@ def _is_marked(side: _Side) -> bool:
     )
 
 
+def _is_part_of_a_compound(named: _Side) -> bool:
+    """Whether the question has only the end of a hyphenated word: "Objective-C", "pre-deploy"."""
+    return any(
+        token.is_joined and named.is_spare(at) and at + 1 in named.shared
+        for at, token in enumerate(named.tokens)
+    )
+
+
+def _has_other_owner(asked: _Side, named: _Side) -> bool:
+    """Whether the same thing is ours in one phrase and theirs in the other."""
+
+    def owners(side: _Side) -> set[tuple[int, str]]:
+        return {
+            (anchor, _OWNERS[token.word])
+            for at, token in enumerate(side.tokens)
+            if token.word in _OWNERS
+            for anchor in side.shared.get(at + 1, ())
+        }
+
+    ours = dict(owners(asked))
+    return any(ours.get(anchor, owner) != owner for anchor, owner in owners(named))
+
+
 def _is_reversed(asked: _Side, named: _Side) -> bool:
     theirs_only = _links(named) - (our_links := _links(asked))
     if any((second, word, first) in theirs_only for first, word, second in our_links):
@@ -274,12 +307,17 @@ def _links(side: _Side) -> set[tuple[int, str, int]]:
 def _is_narrowed(asked: _Side, named: _Side, fit: Fit) -> bool:
     """Whether the question says which one it means, in a word that the memory does not have."""
     in_value = {hit.word.stem for hit in fit.hits}
+    whole = fit.candidate.naming + fit.candidate.body
     spare = [at for at in range(len(named.tokens)) if named.is_spare(at, THINGS)]
     is_qualified = any(at != named.head for at in spare)
     for at, token in enumerate(asked.tokens):
-        if not asked.is_spare(at, THINGS) or token.is_character or is_verb(asked.tokens, at):
+        if not asked.is_spare(at, THINGS) or token.is_character:
             continue
-        is_stated = token.stem in in_value or f" {token.stem} " in fit.candidate.body
+        is_stated = token.stem in in_value or f" {token.stem} " in whole
+        if is_qualified and not is_stated and _is_the_topic(asked, at):
+            return True
+        if is_verb(asked.tokens, at):
+            continue
         if token.part is Part.NAME:
             if not is_stated or (is_qualified and _is_attached(asked, at)):
                 return True
@@ -288,6 +326,12 @@ def _is_narrowed(asked: _Side, named: _Side, fit: Fit) -> bool:
             if not (is_request and token.part is Part.LIGHT):
                 return True
     return False
+
+
+def _is_the_topic(side: _Side, at: int) -> bool:
+    """Whether a word picks a case from afar: "which linter does Go use", "which are required"."""
+    before = side.tokens[at - 1].word if at else ""
+    return before == "does" or (before in ("is", "are") and side.part(at + 1) is Part.BREAK)
 
 
 def _is_attached(side: _Side, at: int) -> bool:

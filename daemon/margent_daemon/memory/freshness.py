@@ -52,7 +52,7 @@ def source_now(call: Call, body: MemoryBody) -> str | None:
 
 def _fault(path: str, anchor: Anchor) -> str | None:
     try:
-        file = _fingerprint(path)
+        file = _survey(path)
     except Unreadable as why:
         return f"{anchor.file} {why}"
     if all(passages.find(file, passage) for passage in anchor.passages):
@@ -63,7 +63,7 @@ def _fault(path: str, anchor: Anchor) -> str | None:
 def is_readable(call: Call, body: MemoryBody) -> bool:
     """Whether the anchor's file is there to anchor to again."""
     try:
-        _fingerprint(path_of(call, body) or "")
+        _survey(path_of(call, body) or "")
     except Unreadable:
         return False
     return True
@@ -91,16 +91,16 @@ def read(path: str) -> str:
     return text
 
 
-def _fingerprint(path: str) -> bytes:
+def _survey(path: str) -> passages.Survey:
     status = _status(path)
     if time.time() - status.st_ctime < _COARSEST_FILE_TIME:
-        return passages.fingerprint(read(path))
+        return passages.survey(read(path), path)
     return _cached(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 @functools.lru_cache(maxsize=_FILES_CACHED)
-def _cached(path: str, _version: tuple[int, ...]) -> bytes:
-    return passages.fingerprint(read(path))
+def _cached(path: str, _version: tuple[int, ...]) -> passages.Survey:
+    return passages.survey(read(path), path)
 
 
 def _status(path: str) -> os.stat_result:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from margent_daemon.call import Call, Reply
 from margent_daemon.lookup import Found, by_id
-from margent_daemon.memory import anchoring, authoring, freshness, view
+from margent_daemon.memory import anchoring, authoring, authority, freshness, view
 from margent_daemon.memory.anchoring import Anchored
 from margent_daemon.memory.body import MemoryBody
 from margent_daemon.memory.index import MEMORIES
@@ -60,11 +60,18 @@ def confirm(op: ops.Confirm, call: Call) -> Reply[Memory]:
             raise InputError("--beside takes the id of another memory")
         body = replace(body, beside=tuple(dict.fromkeys([*body.beside, other])))
         remark = f"It stands beside {other}."
-    if op.source is not None:
-        body, remark = anchoring.sourced(call, body, op.source)
-    elif op.beside is None:
-        body, remark = _anchored_again(call, found.record.id, body)
-    record = MEMORIES.revise(db, found.record, "confirmed", call.stamp(), body)
+    try:
+        if op.source is not None:
+            body, remark = anchoring.sourced_again(call, body, op.source)
+        elif op.beside is None:
+            body, remark = _anchored_again(call, found.record.id, body)
+    except anchoring.LinesLost as why:
+        file = op.source or (body.anchor and body.anchor.file)
+        raise InputError(
+            f"{file} {why}. Say which lines support it now: `margent confirm {found.record.id} "
+            '--source PATH:FIRST-LAST`, or give `--source ""` to keep it without a source'
+        ) from None
+    record = authority.revise(call, db, found.record, "confirmed", body)
     memory = view.shown(call, Found(found.instance, record))
     return Reply(memory, f"Confirmed {view.named(memory)}. {remark}".strip())
 
@@ -75,6 +82,8 @@ def _anchored_again(call: Call, id_: str, body: MemoryBody) -> Anchored:
         return anchoring.sourced(call, body, body.source or "") if is_from_here else Anchored(body)
     try:
         return anchoring.anchored_again(call, body)
+    except anchoring.LinesLost:
+        raise
     except freshness.Unreadable as why:
         raise InputError(
             f"{body.anchor.file} {why}. Say where it stands now: `margent confirm {id_} "

@@ -79,6 +79,7 @@ class Token:
     forms: frozenset[str]
     part: Part
     is_character: bool = False  # of a script without spaces
+    is_joined: bool = False  # to the next by a hyphen
 
 
 def tokens_of(text: str) -> list[Token]:
@@ -107,6 +108,8 @@ def is_verb(tokens: list[Token], at: int) -> bool:
     after = tokens[at + 1].part if at + 1 < len(tokens) else Part.BREAK
     if after is Part.ARTICLE or (earlier and earlier[-1].word == "to"):
         return True
+    if earlier and earlier[-1].part is Part.LINK:
+        return token.part is Part.LIGHT and token.word.endswith("ing")
     if earlier and earlier[-1].part is Part.GRAMMAR:
         leads_to_noun = earlier[-1].word in ("is", "are", "what", "which", "many", "much")
         return not leads_to_noun or token.word.endswith("s")
@@ -117,7 +120,8 @@ def is_verb(tokens: list[Token], at: int) -> bool:
     if grammar & {"i", "we", "you"} and earlier[-2].word in ("i", "we", "you"):
         return False  # that was the verb: "do we keep open tickets"
     if grammar & _AUXILIARIES:
-        is_light = token.part is Part.LIGHT and after is not Part.LIGHT
+        has_later = after is Part.LIGHT and not tokens[at + 1].word.endswith(("ed", "ing"))
+        is_light = token.part is Part.LIGHT and not has_later
         return is_light or after not in THINGS or token.word.endswith("ed")
     is_finite = token.word.endswith("s") and grammar.isdisjoint(("is", "are"))
     is_participle = token.word.endswith(("ed", "ing")) or token.word in _PARTICIPLES
@@ -149,7 +153,7 @@ def _tokens(piece: re.Match[str], has_case: bool, is_first: bool) -> Iterator[To
         elif is_joined and part is Part.GRAMMAR:
             part = Part.NAME  # "us-west"
         forms = term.forms | {term.word[1:]} if _IS_VERSION(term.word) else term.forms
-        yield Token(term.word, term.stem, forms, part, term.is_character)
+        yield Token(term.word, term.stem, forms, part, term.is_character, is_joined)
 
 
 def _part_of(term: Term) -> Part:

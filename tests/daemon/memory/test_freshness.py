@@ -2,8 +2,9 @@ import os
 import time
 
 import pytest
+from msgspec.structs import replace
 
-from margent_daemon.memory import freshness
+from margent_daemon.memory import freshness, passages
 
 COMPOSE = """\
 # Café services
@@ -243,3 +244,111 @@ def test_a_cached_file_is_read_again_when_only_its_content_differs(lab, port, mo
     file.write_text(STAGING_CHANGED, encoding="utf-8")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert is_stale(lab, port)
+
+
+# For each format: a file with two sections, and a third that can be added to its end.
+SECTIONED = {
+    "a.ini": ("[staging]\nreplicas = {}\n\n[prod]\nreplicas = {}\n", "[qa]\nreplicas = 4\n"),
+    "a.toml": (
+        '[[env]]\nreplicas = {}\nname = "a"\n[[env]]\nreplicas = {}\nname = "b"\n',
+        '[[env]]\nreplicas = 4\nname = "c"\n',
+    ),
+    "a.yml": ("a:\n  web:\n    n: {}\nb:\n  web:\n    n: {}\n", "c:\n  web:\n    n: 4\n"),
+    "list.yml": ("- n: {}\n  name: a\n- n: {}\n  name: b\n", "- n: 4\n  name: c\n"),
+    "k8s.yaml": (
+        "metadata:\n  name: a\nspec:\n  n: {}\n---\nmetadata:\n  name: b\nspec:\n  n: {}\n",
+        "---\nmetadata:\n  name: c\nspec:\n  n: 4\n",
+    ),
+    "a.json": ('{{\n "a": {{\n  "n": {}\n }},\n "b": {{\n  "n": {}\n }}\n}}\n', ""),
+    "a.md": (
+        "# Ops\n## Dev\n{} pods serve all the traffic.\n## Prod\n{} pods serve all the traffic.\n",
+        "## QA\n4 pods serve all the traffic.\n",
+    ),
+    "a.py": ("class A:\n    n = {}\nclass B:\n    n = {}\n", "class C:\n    n = 4\n"),
+    "a.cs": ("class A\n{{\n  int n = {};\n}}\nclass B\n{{\n  int n = {};\n}}\n", ""),
+    "a.xml": ("<a>\n  <n>{}</n>\n</a>\n<b>\n  <n>{}</n>\n</b>\n", "<c>\n  <n>4</n>\n</c>\n"),
+    "nginx.conf": ("http {{\n  workers {};\n}}\nmail {{\n  workers {};\n}}\n", ""),
+    "a.env": ("# staging\nN={}\n# prod\nN={}\n", ""),
+}
+
+
+def _anchored_to_the_4(lab, name, content):
+    lab.write(name, content)
+    line = next(n for n, text in enumerate(content.splitlines(), 1) if "4" in text)
+    return lab.add("prod replicas", "4", "--source", f"{name}:{line}")
+
+
+@pytest.mark.parametrize("is_released", [False, True], ids=["today's anchor", "released anchor"])
+@pytest.mark.parametrize("name", SECTIONED)
+def test_its_old_line_in_another_section_is_not_its_line(lab, monkeypatch, name, is_released):
+    layout, third = SECTIONED[name]
+    if is_released:
+        made = passages.passage_at
+
+        def without_sections(*args):
+            return replace(passage := made(*args), above=passage.landmark_above)
+
+        monkeypatch.setattr(passages, "passage_at", without_sections)
+    id_ = _anchored_to_the_4(lab, name, layout.format(2, 4))
+    for content, expected in [
+        (layout.format(4, 8), True),
+        (layout.format(4, 2), True),
+        (layout.format(3, 4), False),
+        (layout.format(4, 4), False),
+        (layout.format(2, 4) + third, False),
+        *([] if is_released else [(layout.format(2, 8) + third, True)]),
+    ]:
+        lab.write(name, content)
+        assert is_stale(lab, id_) == expected, content
+
+
+INI = "[staging]\nn = 2\nhost = a\n[prod]\nhost = b\nn = 4\nuser = c\n"
+NOTES = "# Ops\n## A\nFirst.\nWe run 4 pods in production.\nLast.\n## B\nOther.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "expected"),
+    [
+        ("a.ini", INI, "[staging]\nn = 2\nhost = a\n[prod]\nn = 4\nuser = c\nhost = b\n", False),
+        ("a.ini", INI, "[prod]\nhost = b\nn = 4\nuser = c\n[staging]\nn = 2\nhost = a\n", False),
+        ("a.ini", INI, "[prod]\nn = 4\nhost = b\n[staging]\nn = 2\nhost = a\n", False),
+        ("a.ini", INI, INI.replace("= b", "= x").replace("= c", "= y"), False),
+        ("a.ini", INI, INI.replace("[prod]", "[production]"), False),
+        ("a.ini", INI, "[staging]\nn = 4\nhost = a\n[prod]\nhost = x\nn = 8\nuser = y\n", True),
+        ("a.ini", INI, "[staging]\nn = 4\nhost = a\n", True),
+        ("a.ini", INI, "[staging]\nn = 4\nhost = a\n[prod]\nhost = b\nuser = c\n", True),
+        ("a.ini", INI, INI.replace("n = 4\n", "") + "[qa]\nn = 4\n", True),
+        ("a.md", NOTES, "# Ops\n## A\nFirst.\nLast.\n## B\nWe run 4 pods in production.\n", False),
+        ("a.md", NOTES, NOTES.replace("# Ops", "# Running it").replace("## A", "## Pods"), False),
+        ("a.md", "## Yes\n- a\n- v4\n## No\n- b\n", "## Yes\n- a\n## No\n- b\n- v4\n", True),
+        ("a.py", "def f():\n  a()\n  n = 4\n", "def f():\n  a()\n  if x:\n    n = 4\n", False),
+        ("a.py", "def f():\n  a()\n  n = 4\n", "def g(x):\n  b()\n  n = 4\n", False),
+        ("a.py", "A = 1\nN = 4\nB = 2\n", "N = 4\nA = 1\nC = 3\nB = 2\n", False),
+    ],
+)
+def test_a_line_that_only_moved_is_fresh(lab, name, before, after, expected):
+    id_ = _anchored_to_the_4(lab, name, before)
+    lab.write(name, after)
+    assert is_stale(lab, id_) == expected
+
+
+@pytest.mark.parametrize("within", ["", ":2", "#Ops"])
+def test_confirm_follows_reworded_lines(lab, within):
+    lab.write("ops.md", "# Ops\nDeploy day is Tuesday.\n# End\n")
+    id_ = lab.add("deploy day", "Tuesday", "--source", f"ops.md{within}")
+    reworded = "# Ops\nWe ship early in the week,\nright after Monday.\n# End\n"
+    lab.write("ops.md", reworded)
+    assert "Anchored to ops.md:2-3" in lab.text("confirm", id_)
+    assert not is_stale(lab, id_)
+    lab.write("ops.md", reworded.replace("Monday", "Thursday"))
+    assert is_stale(lab, id_)
+
+
+@pytest.mark.parametrize("source", [[], ["--source", "ops.md"]])
+def test_confirm_asks_for_the_lines_that_it_cannot_find(lab, source):
+    lab.write("ops.md", "Start\nDeploy day is Tuesday.\nEnd\n")
+    id_ = lab.add("deploy day", "Tuesday", "--source", "ops.md:2")
+    lab.write("ops.md", "".join(f"Other {n}\n" for n in range(20)))
+    assert "PATH:FIRST-LAST" in lab.error("confirm", id_, *source)
+    assert is_stale(lab, id_)
+    assert "Anchored to ops.md:3" in lab.text("confirm", id_, "--source", "ops.md:3")

@@ -1,4 +1,4 @@
-import time
+from pathlib import Path
 
 import pytest
 
@@ -131,17 +131,16 @@ def test_a_miss_names_another_instance_and_quotes_nothing_of_it(clocked):
     assert shop.answer("staging Postgres port", "--instance", other["instance"]) == "7001"
 
 
-def test_no_read_waits_for_a_writer(clocked, lab):
+def test_a_busy_store_gives_the_same_answers_and_logs_the_gap_later(clocked, lab):
     lab.add("staging Postgres port", "5433")
     lab.run("query", "queue name")
     lab.add("maintenance window", "Wednesdays")
-    with clocked.core.stores.open(lab.json("list")["memories"][0]["instance"]).writing():
-        began = time.monotonic()
+    clocked.drains_jobs = False
+    with clocked.core.stores.open("lab").writing():
         assert lab.answer("when is the maintenance window?") == "Wednesdays"
         assert lab.answer("cache size") is None
         assert lab.json("hint", "move the maintenance window")["hints"]
         assert lab.json("gaps")["total"] == 1
-        assert time.monotonic() - began < 20
     eventually(lambda: lab.json("gaps")["total"] == 2)
 
 
@@ -157,3 +156,37 @@ def test_the_answer_is_the_same_cold_and_warm(shop):
 def test_a_hint_needs_more_than_a_shared_word(filled):
     assert "5433" in filled.prompt("connect the report to the staging Postgres port")
     assert filled.json("hint", "open a window and let some air in")["hints"] == []
+
+
+def _pairs():
+    lines = Path(__file__).with_name("near_misses.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split(" | ") for line in lines if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize("row", _pairs(), ids=lambda row: row[0])
+def test_only_the_thing_that_was_asked_for_is_an_answer_or_a_hint(lab, row):
+    term, *cases = row
+    lab.add(term, "zebra 77")
+    for case in cases:
+        mark, text = case.split(" ", 1) if case[:2] in ("= ", "h ", "H ") else ("", case)
+        if mark in ("h", "H"):
+            assert bool(lab.json("hint", text)["hints"]) == (mark == "H"), text
+        else:
+            result = lab.json("query", f" {text}")
+            assert bool(result["answer"]) == (mark == "="), text
+
+
+def test_each_of_a_pair_answers_its_own_question(lab):
+    terms = ["US bucket", "EU bucket", "checks before deploy", "checks after deploy"]
+    terms += [f"{language} formatter" for language in ("C", "C++", "C#", "F#", "Go", ".NET")]
+    for n, term in enumerate(terms):
+        lab.add(term, f"value {n}")
+    for n, term in enumerate(terms):
+        assert lab.answer(term) == lab.answer(f"what is the {term}?") == f"value {n}", term
+
+
+def test_opposite_questions_are_separate_gaps(lab):
+    for text in ("checks before deploy", "checks after deploy"):
+        lab.run("query", text)
+    lab.add("checks before deploy", "make check")
+    assert [gap["text"] for gap in lab.json("gaps")["gaps"]] == ["checks after deploy"]
