@@ -9,7 +9,7 @@ from margent_daemon.text.secrets.finder import Span
 from margent_daemon.text.secrets.terms import is_secret_value
 from margent_daemon.text.secrets.values import REDACTED
 
-__all__ = ["REDACTED", "holds_secret", "is_secret_value", "redact", "redact_within"]
+__all__ = ["REDACTED", "holds_secret", "is_secret_value", "load", "redact", "redact_within"]
 
 _FINDERS = (*formats.FINDERS, *commands.FINDERS, *mentions.FINDERS, *tables.FINDERS)
 _MOST_PASSES = 8  # taking one secret out can bring another within reach of its name
@@ -25,6 +25,11 @@ def redact(text: str, *, keeping_lines: bool = False) -> str:
     except Exception:  # noqa: BLE001  A fault must not become a leak.
         pass
     return REDACTED + "\n" * text.count("\n") if keeping_lines else REDACTED
+
+
+def load() -> None:
+    """Compiles the commonest patterns, which is better done while no hook waits."""
+    redact("the password is not the key, token: value")
 
 
 def holds_secret(text: str) -> bool:

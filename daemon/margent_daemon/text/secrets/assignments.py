@@ -29,7 +29,8 @@ _VALUE = (
 _TYPE = r"(?:: ?[&\w\[\]|.? ']{1,30}?(?= ?= )| string(?= =)|\[\d*\](?= ?=))"
 _SIGN = r"(?::=|\?=|=>|<-(?= )|=(?!=)|[:：](?![:-])(?:\*\*(?= ))?)"
 _ASSIGNED = later.regex(
-    rf"(?:{_Q}\]?|\*\*|{_TYPE})?(?P<sign>{_GAP}{_SIGN}{_GAP})(?:[|>][+-]?\r?\n{_GAP})?{_VALUE}"
+    rf"(?:{_Q}\]?|\*\*|{_TYPE})?(?P<sign>{_GAP}{_SIGN}{_GAP})"
+    rf"(?:[|>][+-]?\r?\n{_GAP}|\(?\r?\n{_GAP}(?={_Q}[^\s\"'`]++{_Q}[,;]?\r?(?:\n|$)))?{_VALUE}"
 )
 _ELEMENT = later.regex(
     rf"""(?:["']?(?: [\w:-]{{1,30}}="[^"\n]{{,80}}"){{,4}}>|</(?:key|name)>{_SPACE}"""
@@ -52,6 +53,7 @@ _ARGUMENT = later.regex(
 )
 _NEXT_WORD = later.regex(rf"(?:{_Q})?(?:[ \t]{{1,40}}+|(?= \\\n) \\\n{_GAP})(?!-){_VALUE}")
 _CELL = later.regex(rf"[`*]{{,2}}{_GAP}[|│]{_GAP}{_VALUE}{_GAP}[|│]")
+_VALUE_FIRST = later.regex(rf"- value: {_VALUE}\s++name: $")
 _REST = later.regex(rf"{_BARE}*+")
 
 _SETTER = later.regex(r"(?i:\b(?:ENV|ARG|setx?|setenv|define|set -[a-z]+)) $")
@@ -80,6 +82,10 @@ def after(name: Name, text: str) -> Span | None:
                 continue  # prose, which is judged as such
             if _is_set(name, found) if _is_setting(name, form) else _stands_out(name, found):
                 return _span(found)
+    if name.before.endswith("name: "):
+        start = name.end - len(name.text)
+        found = _VALUE_FIRST.search(text, max(0, start - values.JUDGED_CHARS), start)
+        return _span(found) if found and _is_set(name, found) else None
     return None
 
 
@@ -90,7 +96,8 @@ def is_given(kind: Kind, value: str) -> bool:
         return False
     if kind is Kind.HINT:
         is_id = values.is_digest(value) and (len(value) < 32 or "-" in value)
-        return " " not in value and not is_id and values.is_generated(value)
+        is_issued = values.is_opaque(value) or values.is_generated(value)
+        return is_issued and " " not in value and not is_id
     if values.is_locator(value) and not (kind is Kind.PASSWORD and value[0].isdigit()):
         return False
     if kind is Kind.PASSWORD:
@@ -144,7 +151,9 @@ def _is_assigned(name: Name, found: re.Match[str]) -> bool:
         return len(value) >= 4 and (as_in_a_shell or not _is_one_word(value))
     if values.is_locator(value):
         return False
-    return len(value) >= 8 and (is_variable or not _WORD_OR_NUMBER.fullmatch(value))
+    if is_variable:
+        return len(value) >= (8 if value.isdigit() else 6)
+    return len(value) >= 8 and not _WORD_OR_NUMBER.fullmatch(value)
 
 
 def _is_one_word(value: str) -> bool:
@@ -154,7 +163,8 @@ def _is_one_word(value: str) -> bool:
 def _is_no_reference(value: str) -> bool:
     """Whether what reads as code is, after `NAME=`, more likely a password with punctuation."""
     is_open = value.count("(") + value.count("[") > value.count(")") + value.count("]")
-    return any(map(str.isdigit, value)) and (is_open or value.islower())
+    is_snake_case = value.islower() and value.isidentifier()
+    return is_snake_case or (any(map(str.isdigit, value)) and (is_open or value.islower()))
 
 
 def _is_vague(name: Name) -> bool:

@@ -125,6 +125,11 @@ FINDERS = (
         r"(?<![\w/+.-])((?:[a-z][a-z0-9]{1,11}+[_-]){1,3}[A-Za-z0-9]{32}[\w-]*+)(?![/+]|\.\w)",
         _is_prefixed_key,
     ),
+    by_pattern(
+        "(?i)mnemonic|(?:seed|recovery).phrase",
+        r"""(?i:mnemonic|(?:seed|recovery).phrase)(?: is)?[\s:="']{1,8}+"""
+        r"""((?:[a-z]{3,8}+ ){11,23}[a-z]{3,8}+)(?=["'\r\n]|$)""",
+    ),
     by_pattern(r"\d:AA", r"(?<!\d)\d{8,10}:(AA[\w-]{30,}+)"),  # Telegram
     by_pattern(r"-us\d", r"\b([\da-f]{32}-us\d\d?)\b"),  # Mailchimp
     by_pattern(r"\dQ~", r"(?<![\w~.-])([\w~.]{3}\dQ~[\w~.-]{31,34}+)"),  # Microsoft Entra

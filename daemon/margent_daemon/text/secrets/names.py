@@ -31,10 +31,10 @@ _PASSWORDS = "pass pw pwd pswd psw passwd passcode pin senha mdp haslo heslo par
 _KEYS = "jeton chave chiave llave secreto segredo psk pat"
 _HINTS = "auth authorization cred creds credential credentials bearer hmac salt pepper cookie"
 _PASSWORD_WORDS, _KEY_WORDS, _HINT_WORDS = (set(w.split()) for w in (_PASSWORDS, _KEYS, _HINTS))
-# Every telling name holds one of these.
+# Every telling name holds one of these. They are grouped by their start for speed.
 STEMS = (
-    "pass|pw|psw|secret|token|key|auth|cred|bearer|hmac|salt|pepper|cookie|sess|senha|mdp|haslo"
-    r"|heslo|parola|sifre|clave|jeton|chave|chiave|llave|segredo|psk|pat\b|pin\b"
+    r"p(?:a(?:ss|rola|t\b)|w|s[wk]|epper|in\b)|s(?:e(?:cret|ss|nha|gredo)|alt|ifre)|token|key|auth"
+    "|c(?:red|ookie|lave|hi?ave)|h(?:mac|[ae]slo)|bearer|mdp|jeton|llave"
 )
 
 _PASSWORD = later.regex(
@@ -78,6 +78,8 @@ def kind_of(name: str) -> Kind:
     """What an identifier or a short phrase announces."""
     words = [word.lower() for word in _WORDS.findall(name)]
     kind = Kind.NOTHING
+    if words[-3:] == ["public", "key", "token"]:  # of a .NET assembly
+        return kind
     if _FOREIGN_PASSWORD.search(lowered := name.lower()):
         kind = Kind.PASSWORD
     elif _FOREIGN_KEY.search(lowered):

@@ -20,7 +20,7 @@ _IN_CODE = later.regex(r"""[(\[\]{}<>.=/_"@;]|'(?!s )""")
 _FRAGMENT = later.regex(r"[A-Za-z_.-]++=[^=]|.*\\n|\.\w+\(")
 _PASSPHRASE = later.regex(r"[a-z]{4,}+(?:-[a-z]{4,}+){2,}+|\d{6,}+")
 _NAMED_AFTER = later.regex(
-    r"(?<![!-~])([!-~]{6,200}+) (?:is|was|as|ist|als|es|como|est|comme) "
+    r"(?<![!-~])([!-~]{6,200}+) (is|was|as|for|ist|als|es|como|est|comme) "
     r"(?:(?:the|my|our|your|its|a|das|la|el|le) )?(?:[\w-]{1,20} ){,3}$"
 )
 
@@ -62,8 +62,8 @@ def before(name: Name, text: str) -> Span | None:
     if not (found := _NAMED_AFTER.search(text, max(0, start - _REACH_CHARS), start)):
         return None
     value = found[1].lstrip(_OPENERS).rstrip(_CLOSERS)
-    is_password = name.kind is Kind.PASSWORD and values.is_made_up(value)
-    is_key = name.kind is Kind.KEY
+    is_password = found[2] != "for" and name.kind is Kind.PASSWORD and values.is_made_up(value)
+    is_key = found[2] != "for" and name.kind is Kind.KEY
     if not is_password and not _is_told(name, value, is_key, is_next=False, is_quoted=False):
         return None
     start = found.start() + found[1].index(value)
@@ -85,6 +85,8 @@ def _is_told(name: Name, value: str, is_linked: bool, *, is_next: bool, is_quote
     if "=" in value.rstrip("="):
         return False
     if name.kind is not Kind.HINT and (is_linked or is_next) and values.is_strong(value):
+        return True
+    if name.kind is Kind.KEY and is_linked and values.is_opaque(value):
         return True
     if values.is_digest(value):
         is_sure = name.kind is Kind.KEY or "-" not in value

@@ -27,7 +27,7 @@ def _columns(line: str) -> tuple[str, dict[int, Kind]] | None:
     if not separator or len(line) > _LONGEST_HEADER:
         return None
     cells = [cell.strip(_MARKS) for cell in line.split(separator)]
-    if not all(map(_HEADING.fullmatch, cells)):
+    if not all(map(_HEADING.fullmatch, cells)) or (separator in ",;" and not cells[-1]):
         return None
     kinds = {n: names.kind_of(cell) for n, cell in enumerate(cells) if cell.count(" ") < 3}
     return (separator, kinds) if any(kinds.values()) else None

@@ -3,12 +3,13 @@
 from margent_daemon.text import later
 
 REDACTED = "[REDACTED]"
-JUDGED_CHARS = 256  # of a longer value, only the start is looked at
+JUDGED_CHARS = 128  # of a longer value, only the start is looked at
 
 _PLACEHOLDER = later.regex(
     r"\[REDACTED|\\?\$[{(]|\\?\$[A-Z_][A-Z_\d]*+(?![a-z])|\\?\$[a-z_]+(?:[A-Z][a-z]+)*+(?![\w$!@#])"
     r"|\$\d$|\$(?i:env):|[#@]?\{|<[\w <(-].*>$|<[\w-]+$|%[sdvq(]$|%[({]|%\w+%$|@\w+@$|__\w+__$"
     r"|[\W_]*$|.{,12}(?:\*{3}|\.{3}|…|•{3}|(?i:x{4}))|(?i:x+$)|\[[A-Za-z_ -]+\]$"
+    r"|\^?\[.*\][+*]\$?$"
     r"|(?i:(?:[a-z]+[_-]){,2}(?:your|insert|replace|enter|placeholder|redacted)(?:[_ -]|$))"
     r"|(?i:[a-z_-]+[_-]here$|change[_-]?me$|op://|vault:|arn:|ENC\[|env[:(])"
 )
@@ -33,13 +34,19 @@ _TERM = later.regex(
     r"|1password|[2m]fa|fido2|ipv[46]|i18n|l10n|k8s|e2e|ec2|\bs3|u?int\d++|float\d++|win32|log4j"
     r"|(?:python|sqlite|boto|web|http|tls|ssl|uuid|blake|scram|rfc|iso|cve|gpt)-?v?\d++|v\d++\b"
 )
-_SELF_NAMED = later.regex(r"(?i)passw(?:or)?d|secret|token|key|credential")
+_SELF_NAMED = later.regex(
+    r"(?!(?i:super|my|top|very)).*?(?:(?<![a-z])(?=[a-z])|(?=[A-Z]))"
+    r"(?i:passw(?:or)?d|secret|token|key|credential)s?(?![a-z])"
+)
 _RUNS = later.regex(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
 _CHUNKS = later.regex(r"[A-Za-z\d]++")
+_NUMBERED = later.regex(r"(?:[A-Z]?[a-z]{2,}+)++V?\d++")
 _DIGITS = later.regex(r"\d++")
 _WORD = later.regex(r"(?i)(?=...)[^aeiouy\d]{,3}+(?:[aeiouy]{1,3}+[^aeiouy\d]{,4}+)++")
 _WORDS = later.regex(r"[\W_]*+(?:(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+)[\W_]*+)++")
 _DIGEST = later.regex(r"(?i)[\da-f]{7,}+|(?:\w+:)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?::.*)?")
+# A symbol glued to a word, where no expression would have it.
+_JUMBLE = later.regex(r"(?=[^.'\"]{8,}+$).*?[A-Za-z\d](?:[@#%^&$]|[!*](?![(\[),]|$))")
 _SYMBOL = later.regex(r"[!@#$%^&*+?~]")
 
 
@@ -53,8 +60,7 @@ def is_code(value: str) -> bool:
     if not _CODE.match(value):
         return False
     longest = max(_CHUNKS.findall(value), key=len, default="")
-    is_soup = len(set(_SYMBOL.findall(value))) >= 3 and is_random(value) and "'" not in value
-    return not is_soup and not (len(longest) >= 10 and is_random(longest))
+    return not _JUMBLE.match(value) and not (len(longest) >= 10 and is_random(longest))
 
 
 def is_locator(value: str) -> bool:
@@ -76,7 +82,7 @@ def is_digest(value: str) -> bool:
 
 def is_label(value: str) -> bool:
     """Whether it only speaks of a secret, as `newPassword` and `db-secret-v2` do."""
-    return len(value) <= 60 and bool(_SELF_NAMED.search(value)) and is_words(_TERM.sub("", value))
+    return len(value) <= 60 and bool(_SELF_NAMED.match(value)) and is_words(_TERM.sub("", value))
 
 
 def is_random(value: str) -> bool:
@@ -93,8 +99,14 @@ def is_random(value: str) -> bool:
     if numbers and changes >= 2 and max(map(len, chunks)) >= 16 and spelled < 0.4:
         return True
     if not numbers:
-        return chars >= 14 and changes * 3 >= chars and spelled < 0.5
+        return chars >= 12 and changes * 3 >= chars and spelled < 0.7
     return changes >= 3 and changes * 6 >= chars and spelled < 0.55
+
+
+def is_opaque(value: str) -> bool:
+    """Whether it is one long run of letters and digits that is no numbered identifier."""
+    is_mixed = value.isalnum() and not _NUMBERED.fullmatch(value) and is_made_up(value)
+    return len(value) >= 12 and is_mixed
 
 
 def is_generated(value: str, shortest: int = 12) -> bool:
