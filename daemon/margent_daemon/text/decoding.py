@@ -1,19 +1,18 @@
 """The one place where a user's file becomes text."""
 
-# After any byte-order mark, in this order. Statistical detectors misread short UTF-8.
-_ENCODINGS = ("utf-8", "windows-1252")
+# With a legacy encoding among these, one bad byte would make all of a UTF-8 file read as that.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 
 def text_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with every line ending as a line feed."""
-    from bs4.dammit import UnicodeDammit
+    """UTF-8, UTF-16 or UTF-32, with U+FFFD for a bad byte and a line feed for every line ending."""
+    import chardet
 
-    if not data:
-        return ""  # the library would log a warning
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8-sig")
+    text = data.decode(found["encoding"] or "utf-8-sig", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def load() -> None:
-    """The library takes 0.2 s to import, which is better spent while no hook waits."""
+    """Imports the library, which is better done while no hook waits."""
     text_of(b"")
