@@ -39,7 +39,7 @@ from margent_daemon.memory import hinting
 from margent_daemon.rules import following, waiting
 from margent_daemon.sharing import telling
 from margent_daemon.sync import automatic
-from margent_daemon.text import decoding
+from margent_daemon.text import decoding, redaction
 from margent_protocol.errors import InputError
 from margent_protocol.wire import HOST_VARIABLE
 
@@ -102,6 +102,7 @@ def _hand_over(call: Call, event: Event, *_: object) -> None:
 
 def _warm_up(call: Call, *_: object) -> None:
     call.in_background("decoder", lambda _: decoding.load())
+    call.in_background("redactor", lambda _: redaction.load())
     if call.settings.hints:
         hinting.warm_up(call)
 
