@@ -65,7 +65,8 @@ def _secrets(text: str) -> list[Span]:
 
 
 def _without(spans: list[Span], text: str, keeping_lines: bool) -> str:
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for start, end in spans:
         if start >= at:
             parts += text[at:start], REDACTED

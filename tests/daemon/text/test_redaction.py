@@ -41,6 +41,7 @@ PREFIXES = ["sk-ant-api03-", "sk-proj-", "sk_live_", "ghp_", "github_pat_", "xox
         ("- value: {}\n  name: DB_PASSWORD", WORD),
         ("use {} for the db password", "Zq8vN2xLw4Tk"),
         ("seed phrase: {}", " ".join(["able", "about", "above"] * 4)),
+        ("password = '{}'", WORD + ".py"),
         ("PGPASSWORD={} psql", WORD),
         ('"password": "{}",', "correct horse"),
         (r"\"apiKey\": \"{}\"", TAIL),

@@ -98,7 +98,8 @@ def is_given(kind: Kind, value: str) -> bool:
         is_id = values.is_digest(value) and (len(value) < 32 or "-" in value)
         is_issued = values.is_opaque(value) or values.is_generated(value)
         return is_issued and " " not in value and not is_id
-    if values.is_locator(value) and not (kind is Kind.PASSWORD and value[0].isdigit()):
+    may_be_typed = kind is Kind.PASSWORD and "/" not in value and any(map(str.isdigit, value))
+    if values.is_locator(value) and not may_be_typed:
         return False
     if kind is Kind.PASSWORD:
         return len(value) >= 3 and not (values.is_words(value) and _PHRASE.fullmatch(value))

@@ -44,12 +44,13 @@ def after(name: Name, text: str) -> Span | None:
         if values.REDACTED in piece:
             break
         is_quoted = piece[0] in _QUOTES[:2] and piece[0] in piece[1:]
-        if _is_told(name, value, is_linked, is_next=count == 0, is_quoted=is_quoted):
+        judged = value[: values.JUDGED_CHARS]
+        if _is_told(name, judged, is_linked, is_next=count == 0, is_quoted=is_quoted):
             start = found.start() + piece.index(value)
             return start, start + len(value)
         is_linked = piece.rstrip(":").lower() in _LINKS or piece.endswith(":")
         is_open = is_linked and piece.endswith((":", "：", "is"))
-        if not is_linked and (piece[-1] in ".!?。！？" or _CODE_MARK.search(piece)):
+        if not is_linked and (piece[-1] in ".!?。！？" or _CODE_MARK.search(judged)):
             break
     return None
 
