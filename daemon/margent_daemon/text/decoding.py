@@ -1,16 +1,32 @@
 """The one place where a user's file becomes text."""
 
-# With a legacy encoding among these, one bad byte would make all of a UTF-8 file read as that.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+from typing import Any
+
+# Of ftfy's repairs, only that of UTF-8 which was read as another encoding is wanted.
+_OTHER_REPAIRS: dict[str, Any] = {
+    "unescape_html": False,
+    "remove_terminal_escapes": False,
+    "restore_byte_a0": False,
+    "replace_lossy_sequences": False,
+    "fix_c1_controls": False,
+    "fix_latin_ligatures": False,
+    "fix_character_width": False,
+    "uncurl_quotes": False,
+    "fix_line_breaks": False,
+    "fix_surrogates": False,
+    "remove_control_chars": False,
+    "normalization": None,
+}
 
 
 def text_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with U+FFFD for a bad byte and a line feed for every line ending."""
-    import chardet
+    """Decodes UTF-8, UTF-16, Windows-1252 or a mixture, with a line feed for each line ending."""
+    import ftfy
 
-    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8-sig")
-    text = data.decode(found["encoding"] or "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text, encoding = ftfy.guess_bytes(data)
+    if not encoding.startswith("utf"):
+        text = ftfy.fix_text(text, explain=False, **_OTHER_REPAIRS)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def load() -> None:

@@ -56,13 +56,13 @@ def test_a_new_worktree_answers_for_its_own_changes(lab):
     assert lab.text("impact", "--diff") == "Nothing has changed.\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_files_as_people_save_them(lab, encoding):
     files = {
-        "a.py": "# Of the café\r\ndef brew(kind='café'):\r\n    pass\r\n",
-        "b.ts": "// Of the café\r\nexport function pour() {\r\n  return 'café'\r\n}\r\n",
-        "OLD.SQL": "-- Of the café\r\nCREATE TABLE cups (id int);\r\n",
-        "README.md": "About the café\r\nSee `brew`.\r\n",
+        "a.py": "# é\r\ndef brew(kind='café'):\r\n    pass\r\n",
+        "b.ts": "// é\r\nexport function pour() {\r\n  return 'café'\r\n}\r\n",
+        "OLD.SQL": "-- é\r\nCREATE TABLE cups (id int);\r\n",
+        "README.md": "é\r\nSee `brew`.\r\n",
         "skipped.py": "def brew(): pass",
         ".margentignore": "skipped.py\r\n",
     }
