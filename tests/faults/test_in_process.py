@@ -25,7 +25,7 @@ def test_a_locked_store_is_named_and_can_be_read(lab, clocked, monkeypatch):
         assert str(store) in refusal and "Another program has locked" in refusal
         for read in (["query", "port"], ["pulse", "port"]):
             done = lab.run(*read)
-            assert "8443" in done.stdout and "Another program has locked" in done.stderr
+            assert "8443" in done.stdout and done.status == 0
     assert lab.json("todos")["todos"] == [] and lab.add("host", "example.com")
 
 
