@@ -25,7 +25,7 @@ _COMMANDS_OPENING = """\
 Every verb takes `--instance NAME`, which applies to that call only, and `--json`, which prints the
 result object. Where `TEXT...` is shown, quotes are optional; put `--` before text that starts with
 a hyphen. `margent help VERB` explains a verb in the terminal, and `margent --install-completion`
-sets up completion in bash, zsh or fish.
+sets up completion in bash, zsh, fish or PowerShell.
 
 | Exit status | Meaning |
 |---|---|

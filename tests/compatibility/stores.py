@@ -59,7 +59,7 @@ def migrations(kind):
 
 
 def formats(kind):
-    return [step.number for step in migrations(kind) if step.number >= _FIRST_FORMAT]
+    return sorted({step.number for step in migrations(kind) if step.number >= _FIRST_FORMAT})
 
 
 def make(machine, programs):

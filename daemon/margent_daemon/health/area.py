@@ -5,5 +5,5 @@ from margent_protocol.operations import operating as ops
 
 AREA = Area(
     handlers={ops.HealthCheck: checking.check, ops.HealthRebuild: rebuilding.rebuild},
-    migrations=[Migration(15, "", signed_names.index_again)],
+    migrations=[Migration(13, "", signed_names.index_again)],
 )

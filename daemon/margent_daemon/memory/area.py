@@ -81,7 +81,7 @@ AREA = Area(
     migrations=[
         Migration(2, index.SCHEMA + gaps.SCHEMA + overlaps.SCHEMA),
         Migration(10, index.COMMANDS_SCHEMA),
-        Migration(14, index.SECRETS_SCHEMA, index.mask_secrets),
+        Migration(13, index.SECRETS_SCHEMA, index.mask_secrets),
     ],
     registry_migrations=[Migration(3, usage.SCHEMA)],
     records=[index.MEMORIES, notes.TODOS, notes.FINDINGS],

@@ -75,10 +75,10 @@ def test_files_as_people_save_them(lab, encoding):
 
 
 def test_no_question_reads_a_secret_or_follows_a_link(lab, clocked):
-    (lab.path / "link.py").symlink_to(clocked.folder("out").write("a.py", "def hidden(): pass"))
-    scanned(lab, {".env": "hidden=1", "a.py": "def f():\n    password = 'hidden'\n"})
-    assert lab.run("code", "grep", "hidden").status == 1
-    assert "hidden" not in lab.text("code", "body", "f")
+    (lab.path / "link.py").symlink_to(clocked.folder("out").write("a.py", "def walrus(): pass"))
+    scanned(lab, {".env": "walrus=1", "a.py": "def f():\n    password = 'walrus'\n"})
+    assert lab.run("code", "grep", "walrus").status == 1
+    assert "walrus" not in lab.text("code", "body", "f")
     for words in (("code", "outline", "link.py"), ("impact", ".env"), ("impact", "link.py")):
         assert "left out" in lab.error(*words)
 
