@@ -136,8 +136,9 @@ class Call:
         self.written, self._read = {}, {}
         with self._transactions:
             self._snapshots.close()  # first: one that outlasts the commit keeps the log growing
-        while self._afterwards:
-            self._afterwards.pop(0)()
+        actions, self._afterwards = self._afterwards, []  # one that fails drops the rest
+        for action in actions:
+            action()
 
     def after_commit(self, action: Callable[[], None]) -> None:
         self._afterwards.append(action)
