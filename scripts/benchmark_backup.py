@@ -8,11 +8,11 @@ import time
 
 import apsw
 
-from margent_daemon.areas import AREAS
-from margent_daemon.call import Call, Caller
-from margent_daemon.core import Core
-from margent_daemon.memory.body import MemoryBody
-from margent_daemon.memory.index import MEMORIES
+from margent_daemon.runtime.call import Call, Caller
+from margent_daemon.runtime.core import Core
+from margent_daemon.service.areas import SCHEMA
+from margent_daemon.sources.memory.body import MemoryBody
+from margent_daemon.sources.memory.index import MEMORIES
 from scratch import Scratch, arguments, median_ms, report, scratch, seconds, words
 
 _GRAPH_ROWS, _GRAPH_ROW_BYTES = 20_000, 10_000
@@ -20,9 +20,9 @@ _GRAPH_ROWS, _GRAPH_ROW_BYTES = 20_000, 10_000
 
 def seed(machine: Scratch, memories: int) -> None:
     pick = random.Random(0)
-    core = Core(machine.home / ".margent", time.time, AREAS)
+    core = Core(machine.home / ".margent", time.time, SCHEMA)
     (machine.home / ".margent").mkdir()
-    with Call(core, Caller(str(machine.project), machine.env)).running() as call:
+    with Call(core, Caller(str(machine.project), machine.env)).transaction() as call:
         project, stamp = call.claim().id, call.stamp()
         for _ in range(memories):
             body = MemoryBody(kind="fact", term=words(pick, 3), value=words(pick, 15))

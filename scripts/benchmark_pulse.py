@@ -11,12 +11,12 @@ import time
 from pathlib import Path
 
 from benchmark_recall import seed as seed_messages
-from margent_daemon.areas import AREAS
-from margent_daemon.briefing import studying
-from margent_daemon.call import Call, Caller
-from margent_daemon.core import Core
-from margent_daemon.memory.body import MemoryBody
-from margent_daemon.memory.index import MEMORIES
+from margent_daemon.runtime.call import Call, Caller
+from margent_daemon.runtime.core import Core
+from margent_daemon.service.areas import SCHEMA
+from margent_daemon.sources.concepts import feeds
+from margent_daemon.sources.memory.body import MemoryBody
+from margent_daemon.sources.memory.index import MEMORIES
 from scratch import Scratch, arguments, report, scratch, words
 
 _HEADING = re.compile(r"^(\w.{5,60})\n[=~-]{5,}$", re.MULTILINE)
@@ -29,13 +29,13 @@ def seed(machine: Scratch, source: Path, memories: int, messages: int) -> None:
         package.extractall(machine.home / "unpacked", filter="data")
     shutil.copytree(next(machine.home.glob("unpacked/*")), machine.project, dirs_exist_ok=True)
     seed_messages(machine, messages, pick)
-    core = Core(machine.home / ".margent", time.time, AREAS)
-    with Call(core, Caller(str(machine.project), machine.env)).running() as call:
+    core = Core(machine.home / ".margent", time.time, SCHEMA)
+    with Call(core, Caller(str(machine.project), machine.env)).transaction() as call:
         project, stamp = call.claim().id, call.stamp()
         for _ in range(memories):
             body = MemoryBody(kind="fact", term=words(pick, 3), value=words(pick, 15))
             MEMORIES.create(call.write(call.instance), project, body, stamp)
-        studying.catch_up(call, batches=memories + messages)
+        feeds.catch_up(call, batches=memories + messages)
     core.close(10)
     machine.run("margent", "scan", ".")
 

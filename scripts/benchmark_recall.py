@@ -10,7 +10,7 @@ from pydoc_data.topics import topics
 
 import apsw
 
-from margent_daemon.clock import DAY, timestamp
+from margent_daemon.text.clock import DAY, timestamp
 from margent_daemon.text.words import stems_of
 from scratch import Scratch, arguments, report, scratch, words
 

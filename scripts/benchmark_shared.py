@@ -3,7 +3,7 @@
 import functools
 import random
 
-from margent_daemon.sharing.folder import MOST_FILES
+from margent_daemon.sources.memory.team.folder import MOST_FILES
 from scratch import Scratch, arguments, report, scratch, seconds, words
 
 COUNTS = (20, 100, MOST_FILES)  # from the most that are not watched to the most that are read

@@ -5,12 +5,12 @@ import random
 import subprocess
 import time
 
-from margent_daemon.areas import AREAS
-from margent_daemon.clock import timestamp
-from margent_daemon.core import Core
-from margent_daemon.memory.body import MemoryBody
-from margent_daemon.memory.index import MEMORIES
+from margent_daemon.runtime.core import Core
+from margent_daemon.service.areas import SCHEMA
+from margent_daemon.sources.memory.body import MemoryBody
+from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.store.records import Stamp
+from margent_daemon.text.clock import timestamp
 from scratch import arguments, report, scratch, seconds, words
 
 
@@ -42,7 +42,7 @@ def expect(machine, field, count) -> None:
 
 def seed(machine, ids, pick) -> None:
     """Straight into the global store, before any daemon has it open."""
-    core = Core(machine.home / ".margent", time.time, AREAS)
+    core = Core(machine.home / ".margent", time.time, SCHEMA)
     core.data.mkdir()
     stamp = Stamp("benchmark", timestamp(time.time()))
     with core.stores.open("global").writing() as db:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from compatibility import commits, promises, stores
-from harness import BIN, Machine
+from harness import BIN, REPOSITORY, Machine
 
 
 @contextlib.contextmanager
@@ -43,21 +43,21 @@ def store(options: argparse.Namespace) -> None:
     """Add a fixture for a new format of the stores, from the working tree or a commit."""
     with installed(options.commit) as programs, scratch_machine() as machine:
         made = stores.make(machine, programs)
-        made += [] if options.commit else stores.fill_gaps(machine.root)
     print("\n".join(f"Wrote {path.name}" for path in made) or "These formats have fixtures.")
 
 
 def catalogue(_: argparse.Namespace) -> None:
-    """Add new verbs, flags, fields and tools to the snapshot. It never drops one."""
+    """At a release, record the verbs, flags, fields and tools that its docs show."""
     if faults := promises.broken(promises.recorded(), today := promises.of_today()):
         sys.exit("\n".join(faults))
-    promises.record(today)
+    docs = "".join(page.read_text("utf-8") for page in (REPOSITORY / "docs").glob("*.md"))
+    promises.record(promises.documented(today, docs))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     verbs = parser.add_subparsers(required=True)
-    for run, default in ((callers, "HEAD~1"), (store, None), (catalogue, None)):
+    for run, default in ((callers, commits.RELEASE), (store, None), (catalogue, None)):
         verb = verbs.add_parser(run.__name__, help=run.__doc__)
         verb.set_defaults(run=run)
         if run is not catalogue:

@@ -24,7 +24,7 @@ from types import FunctionType
 
 import atheris
 
-from margent_daemon.text import decoding
+from margent_daemon.text import decoder
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from parsers.damage import damaged
@@ -161,7 +161,7 @@ def main() -> int:
         return 0
     options.findings = Path(options.findings or tempfile.mkdtemp(prefix="margent-fuzz-")).resolve()
     options.findings.mkdir(parents=True, exist_ok=True)
-    decoding.load()
+    decoder.load()
     groups = (names[at : at + options.jobs] for at in range(0, len(names), options.jobs))
     return int(sum(count_faults(group, options) for group in groups) > 0)
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-from margent_daemon import settings
-from margent_protocol.catalogue import MORE, TOPICS, tool_name
+from margent_daemon.runtime import settings
+from margent_protocol.catalogue import MORE, SECTIONS, tool_name
 from margent_protocol.command_line import free_text_of, without_limits
 from margent_protocol.declaration import (
     AnyOperation,
@@ -59,9 +59,9 @@ def pages() -> dict[Path, str]:
 
 
 def _commands() -> list[str]:
-    index = [f"- **{title}:** {', '.join(map(_link, ops))}" for title, ops in TOPICS.items()]
+    index = [f"- **{title}:** {', '.join(map(_link, ops))}" for title, ops in SECTIONS.items()]
     blocks = ["# Commands", "\n".join(index), _COMMANDS_OPENING, _synonyms()]
-    for title, ops in TOPICS.items():
+    for title, ops in SECTIONS.items():
         blocks += [f"## {title}", *map(_verb, ops)]
     return blocks
 
@@ -121,7 +121,7 @@ def _choices(annotation: Any) -> str:
 def _result(op: type[AnyOperation]) -> str:
     result = result_type_of(op)
     names = [f"`{field.encode_name}`" for field in msgspec.structs.fields(result)]
-    first = next(o for ops in TOPICS.values() for o in ops if result_type_of(o) is result)
+    first = next(o for ops in SECTIONS.values() for o in ops if result_type_of(o) is result)
     if names and first is not op:
         return f"Result: as for {_link(first)}."
     return f"Result: {', '.join(names)}." if names else ""

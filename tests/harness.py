@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from margent_client import launch, programs
-from margent_daemon.areas import AREAS
-from margent_daemon.call import Caller
-from margent_daemon.core import Core
+from margent_daemon.runtime.call import Caller
+from margent_daemon.runtime.core import Core
+from margent_daemon.service.areas import SCHEMA
 from margent_daemon.service.dispatch import Dispatcher
 from margent_protocol import frames
 
@@ -147,7 +147,14 @@ class ClockedMachine(Machine):
         self.now = 1_800_000_000.0
         self.drains_jobs = True  # after each call; that hides races, so some tests turn it off
         self.data.mkdir()
-        self.core = Core(self.data, lambda: self.now, AREAS, lambda: self.now)
+        self._start()
+
+    def restart(self):
+        self.shut_down()
+        self._start()
+
+    def _start(self):
+        self.core = Core(self.data, lambda: self.now, SCHEMA, lambda: self.now)
         self._dispatcher = Dispatcher(self.core)
 
     def margent(self, words, folder=None, stdin=b"", env=None):

@@ -18,7 +18,7 @@ def downgrade(folder, *statements, instance="lab"):
     newer = path.rename(path.with_name("newer.db"))
     with contextlib.closing(apsw.Connection(str(path))) as db:
         db.pragma("journal_mode", "wal")
-        for migration in sorted(stores.format_of(instance).migrations):
+        for migration in stores.format_of(instance).migrations:
             if migration.number <= FORMAT:
                 db.execute(migration.sql).fetchall()
         db.pragma("user_version", FORMAT)

@@ -9,7 +9,7 @@ from msgspec import inspect
 
 from harness import REPOSITORY
 from margent_client.hosts import formats
-from margent_daemon.project_files import ignore_lists
+from margent_daemon.indexing import ignore_lists
 from margent_daemon.text import frontmatter
 from margent_protocol import catalogue, declaration, toml
 

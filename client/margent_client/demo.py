@@ -13,8 +13,8 @@ from typing import Any
 
 from margent_client import programs, service
 from margent_protocol.errors import MargentError
+from margent_protocol.messages import last_line
 from margent_protocol.operations import local
-from margent_protocol.wording import last_line
 
 _MEMORIES = (
     ["add", "--kind", "rule", "--term", "money", "--path", "pay/**",

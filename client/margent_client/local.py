@@ -16,7 +16,7 @@ from margent_protocol import catalogue, frames
 from margent_protocol.command_line import Invocation, parse
 from margent_protocol.declaration import AnyOperation
 from margent_protocol.errors import InputError, MargentError
-from margent_protocol.operations import adoption, backups, gui, local, mcp_mode, operating, remote
+from margent_protocol.operations import adoption, backups, gui, health, local, mcp_mode, remote
 
 
 def _handler(name: str) -> Callable[..., Any]:
@@ -51,12 +51,12 @@ HANDLERS: dict[type[AnyOperation], Callable[..., Any]] = {
     mcp_mode.McpDisable: _handler("mcp_mode:disable"),
     mcp_mode.McpEnable: _handler("mcp_mode:enable"),
     mcp_mode.McpStatus: _handler("mcp_mode:status"),
-    operating.Doctor: _handler("operating.doctor:diagnose"),
-    operating.Status: _handler("operating.quick:status"),
-    operating.Ping: _handler("operating.quick:ping"),
-    operating.Logs: _handler("operating.quick:logs"),
-    operating.Repair: _handler("operating.repair:repair"),
-    operating.Upgrade: _handler("operating.upgrade:upgrade"),
+    health.Doctor: _handler("diagnosis.doctor:diagnose"),
+    health.Status: _handler("diagnosis.status:status"),
+    health.Ping: _handler("diagnosis.status:ping"),
+    health.Logs: _handler("service:logs"),
+    health.Repair: _handler("diagnosis.repair:repair"),
+    health.Upgrade: _handler("diagnosis.upgrade:upgrade"),
     remote.ServeHttp: _handler("serve_http:become_server"),
 }
 

@@ -14,6 +14,7 @@ from margent_protocol.address import LOG, data_folder
 from margent_protocol.errors import MargentError
 from margent_protocol.operations import local
 from margent_protocol.operations.admin import ConfigList
+from margent_protocol.operations.health import Logs
 
 _GREETING_SECONDS = 3.0
 _EXIT_SECONDS = 10.0  # longer than the daemon gives its running requests
@@ -51,7 +52,7 @@ def restart(_: local.ServiceRestart) -> tuple[local.Service, str]:
     return start(local.ServiceStart())
 
 
-def logs(op: local.ServiceLogs) -> tuple[local.Log, str]:
+def logs(op: local.ServiceLogs | Logs) -> tuple[local.Log, str]:
     log = Path(data_folder(), LOG)
     files = filter(os.path.isfile, (log.with_name(f"{LOG}.1"), log))  # it may just have rotated
     lines = [line for file in files for line in file.read_text("utf-8", "replace").splitlines()]

@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from margent_protocol.catalogue import OPERATIONS, tool_name
-from margent_protocol.spelling import suggesting
+from margent_protocol.messages import suggesting
 
 _VERBS = [op.declared.verb for op in OPERATIONS.values()]
 # What other programs call it, and the names that `batch` and MCP have for a verb.
@@ -50,7 +50,7 @@ def _cause(error: typer.TyperException, context: Any, verb: list[str]) -> str:
     if said.startswith("No such option"):
         flag = getattr(error, "option_name", "")
         flags = [name for each in context.command.params for name in each.opts if name[0] == "-"]
-        advice = "Put `--` before text that starts with a hyphen" * _has_arguments(context)
+        advice = "Put `--` before text that starts with a hyphen" if _has_arguments(context) else ""
         return suggesting(f"there is no option {flag[:100]!r}", flag, flags, advice, cutoff=0.75)
     return said[:1].lower() + said[1:]
 

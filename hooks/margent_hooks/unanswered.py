@@ -11,7 +11,7 @@ from margent_protocol import trouble, unguarded, wire
 from margent_protocol.address import data_folder
 
 _PROBE = "margent-doctor:"  # its declaration takes too long to import
-_FALLBACK = "margent_daemon.briefing.fallback"
+_FALLBACK = "margent_daemon.hook_events.guard_fallback"
 _FOR_PYTHON = ("LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 

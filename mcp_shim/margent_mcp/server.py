@@ -13,7 +13,7 @@ from typing import BinaryIO, NoReturn
 from margent_client.connection import Connection
 from margent_client.requests import request_for, send
 from margent_mcp import folder, gateway, messages
-from margent_mcp.announcing import Announcer
+from margent_mcp.announcer import Announcer
 
 _LINGER_SECONDS = 15.0  # for calls still running when stdin ends; the daemon finishes them anyway
 _turns = threading.Semaphore(16)  # so that a flood of calls cannot use up the file descriptors

@@ -9,7 +9,7 @@ from margent_protocol import catalogue
 from margent_protocol.catalogue import MORE, TOOLS, tool_name
 from margent_protocol.declaration import AnyOperation, Effect, Mcp, description_of
 from margent_protocol.errors import InputError
-from margent_protocol.spelling import suggesting
+from margent_protocol.messages import suggesting
 
 INSTRUCTIONS = (
     "Margent is this project's long-term memory. Before you guess, search or ask about a "

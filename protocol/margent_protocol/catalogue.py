@@ -1,18 +1,20 @@
 """Every operation, by name, and the one place where a request's fields are checked."""
 
 import re
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import msgspec
 
 from margent_protocol.declaration import AnyOperation, Mcp, Operation, fields_of
 from margent_protocol.errors import InputError
+from margent_protocol.messages import invalid_value, suggesting
 from margent_protocol.operations import (
     admin,
     adoption,
     alerts,
     backups,
-    browsing,
+    browse,
     chat,
     chat_ingest,
     chat_upkeep,
@@ -24,6 +26,7 @@ from margent_protocol.operations import (
     gateway,
     guard,
     gui,
+    health,
     hooks,
     impact,
     instances,
@@ -31,68 +34,101 @@ from margent_protocol.operations import (
     mcp_mode,
     memory,
     notes,
-    operating,
     pages,
     portable,
     pulse,
     remote,
-    reviewing,
+    review,
     rules,
     scan,
     search,
-    sharing,
     specs,
     sync,
+    team,
 )
-from margent_protocol.spelling import suggesting
-from margent_protocol.wording import invalid_value
 
-# In the order that help and the reference show them.
-TOPICS: dict[str, list[type[AnyOperation]]] = {
+
+class Topic(NamedTuple):
+    summary: str
+    sections: dict[str, ModuleType]  # by title
+
+
+# In the order that help and the reference show them. No topic has the name of a verb.
+TOPICS = {
+    "memories": Topic(
+        "Facts, rules and todos, and keeping them true",
+        {"Memory": memory, "Notes": notes, "Keeping memories true": review, "Importing": rules},
+    ),
+    "search": Topic(
+        "Questions to one source or to all",
+        {
+            "Asking": search,
+            "Pulse and bridges": pulse,
+            "Concepts": concepts,
+            "Looking around": browse,
+            "Long answers": pages,
+        },
+    ),
+    "conversations": Topic(
+        "Keeping, reading and erasing them",
+        {
+            "Keeping conversations": chat_ingest,
+            "Recalling conversations": chat,
+            "Picking up": continuity,
+            "Erasing and merging conversations": chat_upkeep,
+        },
+    ),
+    "codebase": Topic(
+        "The code graph, and what a change reaches",
+        {"Scanning code": scan, "Asking about code": code, "What a change reaches": impact},
+    ),
+    "documents": Topic(
+        "Indexing and searching them",
+        {"Indexing documents": docs_index, "Asking about documents": docs},
+    ),
+    "hooks": Topic(
+        "What agents are told, and what the guard stops", {"Hooks": hooks, "Guard": guard}
+    ),
+    "workflow": Topic(
+        "Test alerts, specs and plans", {"Test alerts": alerts, "Specs and plans": specs}
+    ),
+    "servers": Topic(
+        "Margent's MCP tools, and other servers behind them",
+        {
+            "Tools or the command": mcp_mode,
+            "Gateway": gateway,
+            "Adopting servers": adoption,
+            "Remote connectors": remote,
+        },
+    ),
+    "sharing": Topic(
+        "With a team, and between your machines",
+        {"Sharing with a team": team, "Syncing machines": sync},
+    ),
+    "storage": Topic(
+        "Projects, instances, settings, backups and exports",
+        {
+            "Projects and settings": admin,
+            "Instances": instances,
+            "Backups": backups,
+            "Export and import": portable,
+        },
+    ),
+    "setup": Topic(
+        "Installing, the service, the web page and repairs",
+        {"Set-up and service": local, "The web page": gui, "Checking and mending": health},
+    ),
+}
+SECTIONS: dict[str, list[type[AnyOperation]]] = {
     title: [
         value
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Operation) and value is not Operation
     ]
-    for title, module in {
-        "Memory": memory,
-        "Asking": search,
-        "Pulse and bridges": pulse,
-        "Notes": notes,
-        "Keeping memories true": reviewing,
-        "Importing": rules,
-        "Sharing with a team": sharing,
-        "Keeping conversations": chat_ingest,
-        "Recalling conversations": chat,
-        "Picking up": continuity,
-        "Erasing and merging conversations": chat_upkeep,
-        "Scanning code": scan,
-        "Asking about code": code,
-        "What a change reaches": impact,
-        "Indexing documents": docs_index,
-        "Asking about documents": docs,
-        "Concepts": concepts,
-        "Looking around": browsing,
-        "Long answers": pages,
-        "Hooks": hooks,
-        "Guard": guard,
-        "Test alerts": alerts,
-        "Specs and plans": specs,
-        "Gateway": gateway,
-        "Adopting servers": adoption,
-        "Remote connectors": remote,
-        "The web page": gui,
-        "Syncing machines": sync,
-        "Projects and settings": admin,
-        "Instances": instances,
-        "Backups": backups,
-        "Export and import": portable,
-        "Set-up and service": local,
-        "Tools or the command": mcp_mode,
-        "Checking and mending": operating,
-    }.items()
+    for topic in TOPICS.values()
+    for title, module in topic.sections.items()
 }
-OPERATIONS = {op.declared.name: op for ops in TOPICS.values() for op in ops}
+OPERATIONS = {op.declared.name: op for ops in SECTIONS.values() for op in ops}
 _AS_GOOD_AS_NO_LIMIT = 10**9  # and far from what overflows in SQLite
 MORE = "more"  # the MCP tool that reaches the other operations by name
 

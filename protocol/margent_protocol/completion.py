@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import shellingham
 import typer
 from typer import completion
 
@@ -20,7 +21,7 @@ def install(ctx: Any, parameter: Any, value: object, *, program: str, variable: 
     """Sets up completion in the caller's shell and exits, if the option was given."""
     if not value or ctx.resilient_parsing:
         return
-    shell = value if isinstance(value, str) else completion._get_shell_name()  # type: ignore[attr-defined]
+    shell = value if isinstance(value, str) else _callers_shell()
     if not shell or shell not in _POWERSHELLS:
         completion.install_callback(ctx, parameter, value)
         return
@@ -35,6 +36,14 @@ def install(ctx: Any, parameter: Any, value: object, *, program: str, variable: 
     typer.echo(f"{shell} completion installed in {profile}")
     typer.echo("It takes effect in a new terminal, if your execution policy lets profiles run.")
     raise typer.Exit
+
+
+def _callers_shell() -> str | None:
+    try:
+        name: str = shellingham.detect_shell()[0]
+    except shellingham.ShellDetectionFailure:
+        return None
+    return name
 
 
 def _profile_of(shell: str) -> Path:

@@ -8,7 +8,7 @@ MOST_REPEATED = 100_000  # values that aliases add
 
 
 def check(events: Iterable[Any]) -> None:
-    """Of PyYAML's or ruamel.yaml's parser, so nothing has been built. Raises ValueError."""
+    """Raises ValueError if a parser's events stand for too much. Nothing has been built yet."""
     sizes: dict[str, int] = {}
     opened: list[tuple[str, int]] = []
     total = repeated = 0

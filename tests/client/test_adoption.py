@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness import REPOSITORY
-from margent_client.adoption import launching, rules
+from margent_client.adoption import entries, rules
 from margent_client.adoption.changes import Entry
 from margent_protocol.errors import InputError
 from margent_protocol.operations.adoption import GatewayAdopt
@@ -193,7 +193,7 @@ def test_a_server_of_another_host(home, shop):
 def test_an_entry_that_cannot_be_kept(value, why):
     entry = Entry("Claude Code", "user", None, "file", [], "notes", value)
     with pytest.raises(InputError, match=why):
-        launching.fields_for(entry, GatewayAdopt("notes"), {"PWD": "/"})
+        entries.fields_for(entry, GatewayAdopt("notes"), {"PWD": "/"})
 
 
 def changed(settings):

@@ -7,7 +7,7 @@ from harness import only_on
 from margent_client import local
 from margent_client.command import LOCAL_WORDS
 from margent_protocol import VERSION
-from margent_protocol.catalogue import OPERATIONS, build, find
+from margent_protocol.catalogue import OPERATIONS, TOPICS, build, find
 from margent_protocol.command_line import parse
 from margent_protocol.declaration import description_of, fields_of
 from margent_protocol.errors import InputError
@@ -26,12 +26,21 @@ def test_every_local_verb_has_a_handler():
     assert set(local.HANDLERS) == {op for op in OPERATIONS.values() if op.declared.local}
 
 
-def test_help_lists_every_verb_and_starts_nothing(machine):
+def test_help_fits_on_a_screen_and_starts_nothing(machine):
     shown = machine.margent(["help"])
-    rows = {" ".join(line.split()) for line in shown.stdout.splitlines()}
-    assert {f"{op.declared.verb} {description_of(op)[0]}" for op in OPERATIONS.values()} <= rows
+    assert len(shown.stdout.splitlines()) <= 40
     assert machine.margent([]) == machine.margent(["--help"]) == shown
     assert (shown.status, machine.data.exists()) == (0, False)
+    named = {line.split()[0] for line in shown.stdout.splitlines() if line.startswith("  ")}
+    assert named - OPERATIONS.keys() == TOPICS.keys()
+
+
+@pytest.mark.parametrize("pages", [["--all"], TOPICS])
+def test_every_verb_is_under_a_topic(pages):
+    text = "\n".join(local.run_locally(["help", page]).stdout.decode() for page in pages)
+    rows = {" ".join(line.split()) for line in text.splitlines()}
+    assert {f"{op.declared.verb} {description_of(op)[0]}" for op in OPERATIONS.values()} <= rows
+    assert not TOPICS.keys() & {op.declared.verb.split()[0] for op in OPERATIONS.values()}
 
 
 def test_help_explains_one_verb(machine):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import BIN, REPOSITORY
-from margent_client.operating import surroundings
+from margent_client.diagnosis import local_checks
 from margent_protocol import VERSION, unguarded
 
 
@@ -137,7 +137,7 @@ def test_it_runs_the_plugin(shop, machine):
 
 
 def test_only_abandoned_leftovers_go(shop, machine):
-    backups = machine.folder(".margent/shop/backups")
+    backups = machine.folder(".margent/.backups/shop")
     old, young, kept = map(
         backups.write, ["margent-a.partial", "margent-b.partial", "margent-c.db"]
     )
@@ -150,4 +150,4 @@ def test_only_abandoned_leftovers_go(shop, machine):
 @pytest.mark.parametrize(("free", "state"), [(5e7, "fault"), (5e8, "note"), (5e9, "ok")])
 def test_disk(tmp_path, monkeypatch, free, state):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=int(free)))
-    assert surroundings.check_disk(tmp_path / "not/yet").state == state
+    assert local_checks.check_disk(tmp_path / "not/yet").state == state

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from harness import BIN, PATIENCE_SECONDS
-from margent_client.init import moving
+from margent_client.init import data_folder
 from margent_client.init.offers import STARTER_LESSONS
 from margent_protocol.errors import MargentError
 
@@ -191,11 +191,11 @@ def test_a_copy_that_is_cut_short_is_undone(machine, old, monkeypatch, mishap):
 
     monkeypatch.setattr(shutil, "copy2", copy)
     with pytest.raises((KeyboardInterrupt, MargentError)):
-        moving.move(old.path, machine.home / "vault")
+        data_folder.move(old.path, machine.home / "vault")
     assert contents(machine.home) == before
 
 
 def test_a_folder_in_use_keeps_its_own_registry(machine, old):
     new = machine.folder("restored").write("registry.db", "restored").parent
-    moving.move(old.path, new)
+    data_folder.move(old.path, new)
     assert contents(new) == {"registry.db": b"restored", "install.json": b"old"}

@@ -10,6 +10,7 @@ import venv
 
 from harness import BIN, REPOSITORY
 
+RELEASE = "6c87b6e"
 _SOURCES = ("protocol", "daemon", "client", "hooks", "mcp_shim")
 _PROGRAMS = {
     "margent": "from margent_client.command import main",

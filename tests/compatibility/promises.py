@@ -1,5 +1,6 @@
-"""The catalogue as promises. A release may add to them, but break none."""
+"""What the last release's docs show of the catalogue. Later ones may add, but not remove."""
 
+import re
 from pathlib import Path
 
 from msgspec import inspect
@@ -32,6 +33,19 @@ def of_today():
         found[f"{verb} needs"] = {field.name for field in fields if field.required}
         found[f"{verb} returns"] = set(_paths(inspect.type_info(result_type_of(op))))
     return found
+
+
+def documented(promises, docs):
+    """Without the fields and choices that none of these pages names."""
+    named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`[^`]+`", docs))))
+    return {
+        subject: {
+            word
+            for word in words
+            if not subject.endswith(" returns") or named.issuperset(word.split("."))
+        }
+        for subject, words in promises.items()
+    }
 
 
 def recorded():

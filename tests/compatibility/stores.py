@@ -4,21 +4,17 @@ import contextlib
 import io
 import json
 import lzma
-import math
 from pathlib import Path
 
 import apsw
 import apsw.shell
 
-from margent_daemon.areas import AREAS
-from margent_daemon.store import snapshots
+from margent_daemon.admin.migrations import REGISTRY, STORE
 from transcripts import Transcript
 
 FOLDER = Path(__file__).with_name("fixtures")
 FILES = {"store": "shop/margent.db", "registry": "registry.db"}
-_FIRST_FORMAT = 2  # the first commit already had two migrations
 
-# Each line is tried, and an early commit refuses those that it lacks.
 _WORK = [
     ["add", "--term", "staging port", "--value", "5432"],
     ["add", "--term", "staging port", "--value", "5433"],
@@ -54,12 +50,11 @@ def path_of(kind, number):
 
 
 def migrations(kind):
-    field = "migrations" if kind == "store" else "registry_migrations"
-    return sorted(step for area in AREAS for step in getattr(area, field))
+    return STORE if kind == "store" else REGISTRY
 
 
 def formats(kind):
-    return sorted({step.number for step in migrations(kind) if step.number >= _FIRST_FORMAT})
+    return [step.number for step in migrations(kind)]
 
 
 def make(machine, programs):
@@ -88,34 +83,11 @@ def make(machine, programs):
     return made
 
 
-def fill_gaps(root):
-    """A format that no commit wrote in its final shape is the next one, cut back."""
-    made = []
-    for kind in FILES:
-        for number in reversed(formats(kind)[:-1]):
-            if not (path := path_of(kind, number)).exists():
-                (folder := root / path.name).mkdir()
-                later = restore(kind, number + 1, folder)
-                with contextlib.closing(apsw.Connection(str(later))) as db:
-                    for table in _tables(kind, number + 1) - _tables(kind, number):
-                        db.execute(f"DROP TABLE {table}")
-                    db.pragma("user_version", number)
-                    path.write_bytes(lzma.compress(_dump(db, root).encode()))
-                made.append(path)
-    return made
-
-
-def empty(kind, number=math.inf):
+def empty(kind):
     db = apsw.Connection(":memory:")
     for step in migrations(kind):
-        if step.number <= number:
-            db.execute(step.sql).fetchall()
+        db.execute(step.sql).fetchall()
     return contextlib.closing(db)
-
-
-def _tables(kind, number):
-    with empty(kind, number) as db:
-        return set(snapshots.tables(db))
 
 
 def restore(kind, number, data):

@@ -4,12 +4,12 @@ from compatibility import commits
 
 
 @pytest.fixture(scope="module")
-def previous(tmp_path_factory):
-    if reason := commits.why_missing("HEAD~1"):
+def released(tmp_path_factory):
+    if reason := commits.why_missing(commits.RELEASE):
         pytest.skip(reason)
-    return commits.install("HEAD~1", tmp_path_factory.mktemp("previous"))
+    return commits.install(commits.RELEASE, tmp_path_factory.mktemp("released"))
 
 
 @pytest.mark.parametrize("role", ["callers", "daemon"])
-def test_the_previous_commit_works_with_this_one(machine, previous, role):
-    commits.check_callers(machine, **{role: previous})
+def test_the_last_release_works_with_this_one(machine, released, role):
+    commits.check_callers(machine, **{role: released})

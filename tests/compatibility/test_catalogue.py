@@ -5,11 +5,6 @@ def test_nothing_that_was_offered_has_gone_or_become_required():
     assert promises.broken(promises.recorded(), promises.of_today()) == []
 
 
-def test_the_snapshot_has_every_verb_and_tool():
-    missing = promises.of_today().keys() - promises.recorded().keys()
-    assert not missing, "run `scripts/check_compatibility.py catalogue`"
-
-
 def test_each_kind_of_break_is_noticed():
     before, now = promises.of_today(), promises.of_today()
     del now["tool query"], now["todos takes"]

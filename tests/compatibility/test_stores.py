@@ -5,7 +5,7 @@ import pytest
 
 from compatibility import stores
 from margent_daemon.store import snapshots
-from margent_daemon.store.instances import REGISTRY
+from margent_daemon.store.stores import REGISTRY
 
 FORMATS = [(kind, number) for kind in stores.FILES for number in stores.formats(kind)]
 
@@ -24,7 +24,7 @@ def test_each_format_opens_whole(clocked, kind, number):
     path = stores.restore(kind, number, clocked.data)
     with snapshots.connect(path) as db:
         assert db.pragma("user_version") == number
-        kept = {table for area in clocked.core.areas for table in area.tables.kept}
+        kept = {table.name for table in clocked.core.schema.tables if not table.is_rebuilt}
         columns = {table: _columns(db, table) for table in kept & set(snapshots.tables(db))}
         before = _rows(db, columns)
     assert any(before.values())
@@ -44,8 +44,7 @@ def test_each_format_opens_whole(clocked, kind, number):
         assert "5432" in home.text("history", port["id"], "--instance", "shop")
         assert "Send receipts" in home.text("todos", "--instance", "shop")
         assert "Use cents." in home.text("query", "--match", "cents", "--instance", "shop")
-        if before.get("chat_messages"):
-            assert "rounded twice" in home.text("chat", "list", "--instance", "shop")
+        assert "rounded twice" in home.text("chat", "list", "--instance", "shop")
     else:
         assert "/home/shop" in home.text("projects", "--instance", "shop")
 

@@ -7,10 +7,10 @@ import time
 import apsw
 
 from faults.rig import result_of
-from margent_daemon.areas import AREAS
+from margent_daemon.admin import migrations
 from transcripts import Transcript
 
-_MIGRATIONS = sorted(migration for area in AREAS for migration in area.migrations)
+_MIGRATIONS = migrations.STORE
 
 
 def opened(path, flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE):
@@ -62,11 +62,11 @@ class Migrations(Work):
     def prepare(self):
         rig, self._name = self.rig, f"old-{self.round}"
         self._memories = rig.memories()
-        self._format = rig.pick.randrange(2, len(_MIGRATIONS))  # the first held no memories
+        self._format = rig.pick.choice(_MIGRATIONS[:-1]).number
         draft = rig.machine.folder(self._name).path  # where no daily backup meets it half made
         self._path = draft / "margent.db"
         with opened(":memory:") as model, opened(rig.machine.data / "shop/margent.db") as source:
-            for migration in _MIGRATIONS[: self._format]:
+            for migration in (m for m in _MIGRATIONS if m.number <= self._format):
                 model.execute(migration.sql).fetchall()
             source.execute("VACUUM INTO ?", (str(self._path),))
             self._take_back_to(model)
@@ -89,7 +89,7 @@ class Migrations(Work):
     def stage(self):
         with opened(self._path, apsw.SQLITE_OPEN_READONLY) as db:
             found = db.pragma("user_version")
-        assert found in (self._format, len(_MIGRATIONS))
+        assert found in (self._format, _MIGRATIONS[-1].number)
         if found > self._format:
             return "all stored"
         has_begun = any(self.rig.machine.data.glob(f".backups/{self._name}/*"))

@@ -8,12 +8,12 @@ import trio.testing
 from faults.kills import locked
 from gateways import add_faulty, where
 from harness import eventually
-from margent_daemon.call import Call, Caller
-from margent_daemon.clock import DAY
-from margent_daemon.core import Core
-from margent_daemon.service.framing import Peer
+from margent_daemon.runtime.call import Call, Caller
+from margent_daemon.runtime.core import Core
+from margent_daemon.service.peer import Peer
 from margent_daemon.store import database
-from margent_daemon.store.obstacles import obstacle
+from margent_daemon.store.failure_causes import obstacle
+from margent_daemon.text.clock import DAY
 from margent_protocol import frames
 
 
@@ -72,12 +72,12 @@ def test_a_store_cut_short_while_open_is_named_and_mended(lab, clocked):
 def test_a_call_can_go_on_after_a_part_has_failed(lab, clocked):
     lab.add("port", "8443")
     call, ran = Call(clocked.core, Caller(str(lab.path), {})), []
-    with pytest.raises(ValueError, match="a part"), call.running():
+    with pytest.raises(ValueError, match="a part"), call.transaction():
         call.read("lab")
         call.write("lab")
         call.after_commit(lambda: ran.append("although nothing was committed"))
         raise ValueError("a part")
-    with call.running():
+    with call.transaction():
         assert call.read("lab").execute("SELECT count(*) FROM records").get == 1
         assert call.write("lab").in_transaction
     assert ran == []
@@ -86,9 +86,9 @@ def test_a_call_can_go_on_after_a_part_has_failed(lab, clocked):
 def test_an_unfinished_backup_is_deleted_at_the_next_start(lab, clocked):
     lab.add("port", "8443")
     lab.text("backup")
-    (backup,) = clocked.core.stores.shelf.backups("lab")
+    (backup,) = clocked.core.stores.backups.sound("lab")
     backup.path.with_suffix(".partial").write_text("port 8443")
-    Core(clocked.data, clocked.core.clock, clocked.core.areas)
+    Core(clocked.data, clocked.core.clock, clocked.core.schema)
     assert list(backup.path.parent.glob("*Z-*")) == [backup.path]
 
 

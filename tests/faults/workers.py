@@ -32,7 +32,7 @@ def killed_parser(rig):
 def _kill_a_parser(rig):
     for child in rig.daemon.children():
         with contextlib.suppress(psutil.NoSuchProcess):
-            if child.cmdline()[-1:] == ["margent_daemon.workers"]:
+            if child.cmdline()[-1:] == ["margent_daemon.indexing.workers"]:
                 child.kill()
                 return True
     return False

@@ -6,7 +6,7 @@ import pytest
 
 from harness import SILENCE
 from margent_hooks import unanswered
-from margent_protocol.operations import operating
+from margent_protocol.operations import health
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_a_daemon_that_never_starts_is_told_of_once(shop, machine, obstacle, fol
 
 
 def test_it_knows_a_probe():
-    assert unanswered._PROBE == operating.PROBE
+    assert unanswered._PROBE == health.PROBE

@@ -22,32 +22,32 @@ from docx.oxml.exceptions import InvalidXmlError
 from harness import ClockedMachine
 from margent_client import batch
 from margent_client.hosts import formats as host_formats
-from margent_daemon.briefing import corrections, interpreter
-from margent_daemon.briefing.dialects import DIALECTS, Dialect
-from margent_daemon.chat import extracts, periods, transcript, uses
-from margent_daemon.chat.readers.model import Context
-from margent_daemon.checks import commands
-from margent_daemon.checks.alerts import comments, history
-from margent_daemon.checks.guard import policy
-from margent_daemon.checks.specs import spec
-from margent_daemon.checks.specs.plan import Plan
-from margent_daemon.code import parsing
-from margent_daemon.code.discovery import language_of
-from margent_daemon.concepts import extraction
-from margent_daemon.docs.readers import formats
-from margent_daemon.docs.readers.assembling import document_of
-from margent_daemon.docs.readers.blocks import Unreadable
-from margent_daemon.memory.body import split_source
-from margent_daemon.project_files import ignore_lists
-from margent_daemon.rules import formats as rule_formats
-from margent_daemon.rules import reading
-from margent_daemon.settings import SettingsFile
-from margent_daemon.sharing import file_format
-from margent_daemon.store import merging
-from margent_daemon.sync import layout
-from margent_daemon.sync.transport import SyncError
+from margent_daemon.guard import policy, shell
+from margent_daemon.hook_events import corrections
+from margent_daemon.hook_events.hosts import translator
+from margent_daemon.hook_events.hosts.dialects import DIALECTS, Dialect
+from margent_daemon.indexing import ignore_lists
+from margent_daemon.runtime.settings import SettingsFile
+from margent_daemon.sources.code import parser
+from margent_daemon.sources.code.discovery import language_of
+from margent_daemon.sources.concepts import extraction
+from margent_daemon.sources.conversations import periods, summary, transcript, uses
+from margent_daemon.sources.conversations.readers.model import Context
+from margent_daemon.sources.docs.readers import formats
+from margent_daemon.sources.docs.readers.blocks import Unreadable
+from margent_daemon.sources.docs.readers.chunker import document_of
+from margent_daemon.sources.memory.body import split_source
+from margent_daemon.sources.memory.rule_files import formats as rule_formats
+from margent_daemon.sources.memory.rule_files import reader
+from margent_daemon.sources.memory.team import file_format
+from margent_daemon.store import merge
 from margent_daemon.text import frontmatter, globs, patterns, redaction
-from margent_daemon.text.decoding import text_of
+from margent_daemon.text.decoder import text_of
+from margent_daemon.transfer.sync import remote_format
+from margent_daemon.transfer.sync.git_remote import SyncError
+from margent_daemon.workflow.specs import spec
+from margent_daemon.workflow.specs.plan import Plan
+from margent_daemon.workflow.test_alerts import comments, history
 from margent_mcp import messages
 from margent_protocol import command_line, frames, wire
 from margent_protocol.errors import InputError
@@ -128,7 +128,7 @@ def _flat_frame(data, _):
 
 
 def _hook(host, data, bench):
-    if heard := interpreter.hear(data, {"HOME": str(bench.root), wire.HOST_VARIABLE: host}):
+    if heard := translator.hear(data, {"HOME": str(bench.root), wire.HOST_VARIABLE: host}):
         for step in heard.event.steps:
             assert isinstance(step.file or step.command or "", str)
 
@@ -169,7 +169,7 @@ def _redaction(text):
 def _prose(text):
     corrections.teaching_in(text)
     extraction.extract(text)
-    list(extracts.sentences(text))
+    list(summary.sentences(text))
     split_source(text)
 
 
@@ -186,8 +186,8 @@ def _frontmatter(text):
 
 def _rule_file(data, bench):
     path = bench.project.write("rule.mdc", data)
-    checkout = bench.machine.core.places.of_folder(str(path.parent), str(bench.machine.home))
-    draft = reading.draft_of(rule_formats.recognised(str(path), ".cursor/rules/a.mdc"), checkout)
+    checkout = bench.machine.core.projects.of_folder(str(path.parent), str(bench.machine.home))
+    draft = reader.draft_of(rule_formats.recognised(str(path), ".cursor/rules/a.mdc"), checkout)
     frames.encode(draft.body)
 
 
@@ -207,7 +207,7 @@ def _transcript(host, data, bench):
 
 
 def _document(format_, data, _):
-    reader = importlib.import_module(f"margent_daemon.docs.readers.{format_.module}")
+    reader = importlib.import_module(f"margent_daemon.sources.docs.readers.{format_.module}")
     content = getattr(reader, format_.function)(
         samples.docx_around(data) if format_.name == "docx" else data
     )
@@ -220,7 +220,7 @@ def _library_errors(format_):
 
 
 def _source(suffix, text):
-    parsing.encoded(language_of(f"a{suffix}").parse(text, suffix))
+    parser.encoded(language_of(f"a{suffix}").parse(text, suffix))
     if suffix not in (".sql", ".prisma"):
         comments.fingerprint(f"a{suffix}", text.encode())
 
@@ -274,13 +274,13 @@ def _import(data, bench):
 def _parcel(data, bench):
     core = bench.machine.core
     try:
-        record = msgspec.json.decode(data, type=layout.Entry).record
-        admitted = [merging.admitted(record, core.kinds)] if record else []
+        record = msgspec.json.decode(data, type=remote_format.Entry).record
+        admitted = [merge.admitted(record, core.schema.kinds)] if record else []
     except (ValueError, RecursionError, InputError):
         return  # the line is skipped
     with core.stores.open("synced").writing(durable=False) as db:
         db.execute("SAVEPOINT trial")
-        merging.merge(db, admitted, core.kinds)
+        merge.merge(db, admitted, core.schema.kinds)
         db.execute("ROLLBACK TO trial; RELEASE trial")
 
 
@@ -298,7 +298,7 @@ def _git_log(text):
         assert (entry.commit.date, entry.changes) == ("2026-01-01", [(old, new, "c3", "d4")])
 
 
-_PLACE = commands.Place("/home/a/p", "/home/a", "/home/a/p")
+_PLACE = shell.Place("/home/a/p", "/home/a", "/home/a/p")
 _FRAMES = [frames.Hello(b"1"), frames.Request(b"id", b"/p", b"A=b", "query", b"{}")]
 _SEARCHES = {
     verb: f"{verb} --" for verb in ("query", "hint", "recall", "docs search", "code find", "pulse")
@@ -337,7 +337,7 @@ TARGETS = {
         [r"(?i)\b(a|b+){2,3}[^\pL]$"],
         InputError,
     ),
-    "shell": _typed(lambda text: commands.analyse(text, _PLACE), samples.SHELL),
+    "shell": _typed(lambda text: shell.analyse(text, _PLACE), samples.SHELL),
     "shell uses": _typed(lambda text: uses.of_call("Bash", {"command": text}), samples.SHELL),
     "redaction": _typed(_redaction, [samples.SECRETS]),
     "prose": _typed(_prose, [samples.PROSE, "src/a.py:3-9", "a.py::K.f"]),
@@ -386,7 +386,7 @@ TARGETS = {
     ),
     "import": Target(_import, [samples.EXPORT]),
     "sync index": Target(
-        lambda data, _: layout.Index(data).content(), [samples.SYNC_INDEX], (SyncError,)
+        lambda data, _: remote_format.Index(data).content(), [samples.SYNC_INDEX], (SyncError,)
     ),
     "sync parcel": Target(_parcel, [samples.PARCEL]),
     **{

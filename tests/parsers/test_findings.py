@@ -3,14 +3,14 @@
 import pytest
 
 from margent_client.hosts import yaml_file
-from margent_daemon.code import parsing
+from margent_daemon.sources.code import parser
 
 
 def test_half_a_character_in_a_python_string_costs_no_definition():
     source = "app = Flask()\n@app.get('/a\\ud800')\ndef f(): ...\n"
-    [parse] = parsing.parse_all([("a.py", source)])
+    [parse] = parser.parse_all([("a.py", source)])
     assert "f" in parse.defined.split()
-    assert [route.path for route in parsing.decode_facts(parse.facts).routes] == ["/a?"]
+    assert [route.path for route in parser.decode_facts(parse.facts).routes] == ["/a?"]
 
 
 @pytest.mark.parametrize(

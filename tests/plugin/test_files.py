@@ -5,7 +5,7 @@ import re
 import shlex
 
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 from harness import REPOSITORY
 from margent_client.hosts import claude_code
@@ -55,7 +55,9 @@ def test_a_page_names_only_real_verbs_flags_and_tools(page):
 
 
 def test_the_reader_has_no_tool_that_writes():
-    front = yaml.safe_load((REPOSITORY / "hooks/agents/reader.md").read_text().split("---")[1])
+    front = YAML(typ="safe").load(
+        (REPOSITORY / "hooks/agents/reader.md").read_text().split("---")[1]
+    )
     for name in set(front["tools"].split(", ")) - {"Read", "Grep", "Glob"}:
         assert tools.TOOLS[TOOL.fullmatch(name)[1]].declared.effect is Effect.READS
 

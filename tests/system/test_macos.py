@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from harness import posix_only
-from margent_client.init import moving
+from margent_client.init import data_folder
 from margent_client.transport import Stream
-from margent_daemon.places.resolve import holds_unrelated_folders
+from margent_daemon.projects.resolver import holds_unrelated_folders
 from margent_protocol.errors import InputError
 from margent_protocol.system import paths
 
@@ -35,7 +35,7 @@ def test_the_users_temporary_folder_is_no_project():
 def test_the_data_is_not_moved_into_itself_under_another_spelling(tmp_path, monkeypatch, name):
     monkeypatch.setattr(paths, "IGNORES_CASE", True)
     with pytest.raises(InputError, match="one inside the other"):
-        moving.check(tmp_path / "data", tmp_path / name)
+        data_folder.check(tmp_path / "data", tmp_path / name)
 
 
 def test_the_auto_memory_of_a_folder_with_a_decomposed_accent_is_found(clocked):

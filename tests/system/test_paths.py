@@ -1,6 +1,6 @@
 import pytest
 
-from margent_daemon.checks import commands
+from margent_daemon.guard import shell
 from margent_protocol.system import paths
 
 
@@ -36,8 +36,8 @@ def test_the_path_below_a_folder(behave_as, system, path, folder, stored):
 @pytest.mark.parametrize("line", ["rm -rf C:/USERS/ME", r"rm -rf 'c:\users\me'", "rm -rf C:/"])
 def test_the_guard_knows_a_folder_in_any_spelling(behave_as, line):
     behave_as("windows")
-    place = commands.Place("/c/Users/me/shop", "/c/Users/me", "/c/Users/me/shop")
-    assert commands.analyse(line, place).findings[0].outcome == "block"
+    place = shell.Place("/c/Users/me/shop", "/c/Users/me", "/c/Users/me/shop")
+    assert shell.analyse(line, place).findings[0].outcome == "block"
 
 
 def test_git_bash_names_drives_as_folders(behave_as):

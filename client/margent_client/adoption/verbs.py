@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from margent_client.adoption import changes, claude_code, launching, ledger, other_hosts
+from margent_client.adoption import changes, claude_code, entries, ledger, other_hosts
 from margent_client.adoption.changes import Adoption, Change, Entry, Swap
 from margent_client.hosts import table
 from margent_client.hosts.claude_code import HOST as CLAUDE_CODE
@@ -30,7 +30,7 @@ def adopt(op: GatewayAdopt) -> tuple[Moved, str]:
         try:
             if ledger.offers(op.name):
                 raise InputError("the gateway offers a server of that name here already")
-            fields = launching.fields_for(entry, op, os.environ)
+            fields = entries.fields_for(entry, op, os.environ)
             adoption, notes = _plan(entry, tools=[])
             if not op.dry_run:
                 adoption, notes = _move(adoption, fields, journal, data)
@@ -102,7 +102,7 @@ def _plan(entry: Entry, tools: list[str]) -> tuple[Adoption, list[str]]:
     planned, notes = claude_code.plan(entry, _project(), tools, sorted(neighbours))
     if entry.scope == "project":
         notes.append(f"Others who get {entry.file} from you will lose the server.")
-    if launching.has_references(entry):
+    if entries.has_references(entry):
         notes.append("Its variables have this shell's values. Adopt it again when they change.")
     return Adoption(entry, planned, {}), notes
 

@@ -12,13 +12,13 @@ from typing import Any
 import msgspec
 
 from margent_client.connection import Connection
+from margent_client.diagnosis import status as diagnosis_status
 from margent_client.gui import offered
-from margent_client.operating import quick
 from margent_client.requests import request_for, send
 from margent_protocol import frames
 from margent_protocol.errors import InputError, MargentError
-from margent_protocol.operations.operating import Status
-from margent_protocol.wording import last_line
+from margent_protocol.messages import last_line
+from margent_protocol.operations.health import Status
 
 Answer = frames.Result | frames.Failure
 _THREADS = ThreadPoolExecutor(32)  # they only wait, so the number of cores is no guide
@@ -72,7 +72,7 @@ def _answer(
         if asked.folder and not os.path.isdir(asked.folder):
             raise InputError(f"the folder {asked.folder} is gone; choose another project")
         if op is Status:  # asked every few seconds, and the same in every folder
-            overview, text, status = quick.status(Status())
+            overview, text, status = diagnosis_status.status(Status())
             return frames.Result(msgspec.json.encode(overview), text, status)
         if op.declared.local:
             return _run_locally(asked)

@@ -31,7 +31,7 @@ def described() -> list[dict[str, Any]]:
             "description": description_of(op),
             "fields": [_field(field) for field in fields_of(op)],
         }
-        for topic, ops in catalogue.TOPICS.items()
+        for topic, ops in catalogue.SECTIONS.items()
         for op in ops
         if op.declared.verb not in _LEFT_OUT
     ]

@@ -17,7 +17,7 @@ from margent_protocol.address import (
     named_data_folder,
 )
 from margent_protocol.errors import MargentError
-from margent_protocol.operations import gateway, remote, sharing, sync
+from margent_protocol.operations import gateway, remote, sync, team
 
 _STORE = "margent.db"
 SETTINGS = "config.toml"
@@ -26,15 +26,15 @@ _FINDERS = ".DS_Store"  # macOS leaves one in a folder that was only looked at
 MOVING = ".moving-from"
 _OURS = (
     LOCK, SOCKET, LOG, f"{LOG}.[0-9]", manifest.FILE, f"{manifest.BACKUPS}/*",
-    "registry.db", "registry.db-*", "registry.db.damaged*", "backups/registry-*", unguarded.FILE,
+    "registry.db", "registry.db-*", "registry.db.damaged*", unguarded.FILE,
     mcp_switch.FILE, remote.TOKEN_FILE, "reports/test-map-*.md",
     f"{BACKUPS}/*/????????T??????Z-*", f"{BACKUPS}/*/*daily.mark*",
     f"{BACKUPS}/*/unindexed.mark",
     f"{HOST_FOLDERS}/*", "*/gates.log", f"*/{_STORE}", f"*/{_STORE}-*", f"*/{_STORE}.damaged*",
-    "*/backups/margent-*", "*/renaming.partial*", "config.last-good.json",
+    "*/renaming.partial*", "config.last-good.json",
 )  # fmt: skip
 # With all that is in them, empty folders included.
-_OUR_FOLDERS = ("models/*--*", trouble.FOLDER, gateway.FOLDER, sync.FOLDER, sharing.FOLDER)
+_OUR_FOLDERS = ("models/*--*", trouble.FOLDER, gateway.FOLDER, sync.FOLDER, team.FOLDER)
 
 
 def instances(data: Path) -> list[Path]:

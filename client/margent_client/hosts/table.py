@@ -8,7 +8,7 @@ from margent_client.hosts.entries import HOOK_SECONDS, Hooks, Server
 from margent_client.hosts.folders import Place, in_home, inside
 from margent_client.hosts.host import Host, Part, ServerTable
 from margent_protocol.errors import InputError
-from margent_protocol.spelling import suggesting
+from margent_protocol.messages import suggesting
 from margent_protocol.wire import FOLDER_VARIABLE, HOST_VARIABLE
 
 _CODEX = in_home(".codex", moved_by="CODEX_HOME")

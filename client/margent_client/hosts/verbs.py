@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from margent_client import programs, service
-from margent_client.adoption.standing import adopted_names, refuse_while_adopted
-from margent_client.hosts import claude_code, leavings, manifest, plan, purge, table
+from margent_client.adoption.summary import adopted_names, refuse_while_adopted
+from margent_client.hosts import claude_code, manifest, other_files, plan, purge, table
 from margent_client.hosts.execution import carry_out
 from margent_client.hosts.host import ALLOW_RULE, Host, Registration
 from margent_client.questions import confirm, has_terminal
@@ -121,7 +121,7 @@ def uninstall(op: local.Uninstall) -> tuple[local.Uninstalled, str]:
             purging = confirm(f"Delete all the memories in {data} for good?", False)
             steps = plan.uninstalling(HOSTS, data)  # the host may have written meanwhile
     lines = [_describe(edit, only_plan) for edit in steps.edits] or ["No host is connected."]
-    left = leavings.find()
+    left = other_files.find()
     lines += [f"{path}: {'would delete it' if only_plan else 'deleted'}" for path in left]
     if only_plan:
         fate = "delete" if purging else "keep"
@@ -130,7 +130,7 @@ def uninstall(op: local.Uninstall) -> tuple[local.Uninstalled, str]:
             lines.append("Nothing was changed. Add --yes to do it.")
     else:
         carry_out(steps, data)
-        leavings.remove(left)
+        other_files.remove(left)
         if service.halt(str(data)):
             lines.append("Stopped the daemon.")
         lines += _settle_data(data, purging)

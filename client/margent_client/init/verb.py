@@ -9,8 +9,9 @@ import msgspec
 
 from margent_client.connection import Connection
 from margent_client.hosts import verbs as hosts
-from margent_client.init import connecting, moving
-from margent_client.init.choosing import Choices, choose
+from margent_client.init import connections
+from margent_client.init.choices import Choices, choose
+from margent_client.init.data_folder import move
 from margent_client.init.offers import STARTER_CATEGORY, STARTER_LESSONS, Source
 from margent_client.init.proof import prove
 from margent_client.requests import Daemon
@@ -25,7 +26,7 @@ _GLOBAL = "global"
 def run(op: local.Init, instance: str | None) -> frames.Result:
     choices = choose(op)
     old = Path(data_folder())
-    remarks = moving.move(old, choices.data) if choices.data != old else []
+    remarks = move(old, choices.data) if choices.data != old else []
     with contextlib.closing(Connection()) as connection:
         start = _Start(Daemon(connection, instance))
         start.tell(f"Data folder: {choices.data}", *remarks)
@@ -97,7 +98,7 @@ class _Start:
                 )
             except InputError as reason:
                 report = self._left_out("connecting", reason)
-        states = connecting.states()
+        states = connections.states()
         self.tell(report or "\n".join(f"{name} {state.value}" for name, state in states.items()))
         return {name: state.name.lower() for name, state in states.items()}
 

@@ -1,1 +1,1 @@
-"""Operations on projects, instances and settings."""
+"""Looking after the data: projects, instances, settings, backups, health and erasure."""

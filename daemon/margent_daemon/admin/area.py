@@ -1,11 +1,13 @@
 from margent_daemon.admin import config, instances, projects, stats
-from margent_daemon.area import Area, Tables
-from margent_daemon.places import registry, remote
-from margent_daemon.rules import waiting
-from margent_daemon.store import receipts, records
-from margent_daemon.store.migrations import Migration
+from margent_daemon.admin.backups import restore, verbs
+from margent_daemon.admin.erasure import conversations, purge
+from margent_daemon.admin.health import check, repair
+from margent_daemon.runtime.area import Area
+from margent_daemon.store.schema import kept, rebuilt
 from margent_protocol.operations import admin as ops
+from margent_protocol.operations import backups, chat_upkeep, health
 from margent_protocol.operations import instances as instance_ops
+from margent_protocol.operations.memory import Purge
 
 AREA = Area(
     handlers={
@@ -21,14 +23,18 @@ AREA = Area(
         ops.ConfigList: config.list_,
         ops.ConfigGet: config.get,
         ops.ConfigSet: config.set_,
+        backups.Backup: verbs.back_up,
+        backups.BackupList: verbs.list_,
+        backups.BackupDelete: verbs.delete,
+        backups.Restore: restore.restore,
+        health.HealthCheck: check.check,
+        health.HealthRebuild: repair.rebuild,
+        Purge: purge.purge,
+        chat_upkeep.ChatForget: conversations.forget,
+        chat_upkeep.ChatPrune: conversations.prune,
     },
-    tables=Tables(
-        kept=["records", "revisions", "machine", "projects", "checkouts", "ignored", "partings"],
-        rebuilt=["receipts"],
-    ),
-    migrations=[Migration(1, records.SCHEMA + receipts.SCHEMA)],
-    registry_migrations=[
-        Migration(1, registry.SCHEMA + receipts.SCHEMA),
-        Migration(9, registry.PARTING + remote.LEFT_OUT + waiting.SCHEMA),
+    tables=[
+        *kept("records", "revisions", "machine", "projects", "checkouts", "ignored", "partings"),
+        *rebuilt("receipts"),
     ],
 )

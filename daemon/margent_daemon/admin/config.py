@@ -2,9 +2,9 @@
 
 import msgspec
 
-from margent_daemon.call import Call, Reply
-from margent_daemon.checks.guard import policy
-from margent_daemon.settings import FIELDS, Settings, description_of, known_key
+from margent_daemon.guard import policy
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.runtime.settings import FIELDS, Settings, description_of, known_key
 from margent_daemon.text.layout import columns
 from margent_protocol.operations import admin as ops
 

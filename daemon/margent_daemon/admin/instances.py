@@ -9,25 +9,20 @@ from collections.abc import Iterator
 
 import apsw
 
-from margent_daemon.backups import making, remnants
-from margent_daemon.call import Call, Reply
-from margent_daemon.chat import copying
-from margent_daemon.places import registry, remote
-from margent_daemon.places.resolve import Ignored
-from margent_daemon.store import merging
+from margent_daemon.admin.erasure import sweep
+from margent_daemon.projects import registry, sync_state
+from margent_daemon.projects.resolver import Ignored
+from margent_daemon.runtime import backups
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.conversations import copy
+from margent_daemon.store import merge as store_merge
 from margent_daemon.store.database import Db
-from margent_daemon.store.instances import (
-    GLOBAL,
-    REGISTRY,
-    checked_name,
-    free_name,
-    restore_command,
-)
 from margent_daemon.store.portable import Arrival
+from margent_daemon.store.stores import GLOBAL, REGISTRY, checked_name, free_name, restore_command
 from margent_daemon.text.layout import counted, plan
 from margent_protocol.errors import InputError, NotFoundError
+from margent_protocol.messages import suggesting
 from margent_protocol.operations import instances as ops
-from margent_protocol.spelling import suggesting
 from margent_protocol.system.disk import flush
 
 
@@ -43,8 +38,8 @@ def rename(op: ops.InstancesRename, call: Call) -> Reply[ops.InstanceChange]:
     note = _make_room(call, new)
     with _leaving(call, old, new) as db:
         _copy_store(call, db, new)
-    with making.rotating:
-        stores.shelf.rename(old, new)
+    with call.core.stores.backups.lock:
+        stores.backups.rename(old, new)
     _clear_folder(call, old, new)
     return Reply(result, f"The instance {old} is now {new}.{note}{_variable_note(call, old)}")
 
@@ -74,20 +69,20 @@ def remove(op: ops.InstancesRemove, call: Call) -> Reply[ops.InstanceChange]:
     if not call.core.stores.exists(name):
         raise NotFoundError(f"nothing is stored in {name}")
     what = f"the instance {name}, with {_described(result)}"
-    remarks = ["Your other machines keep theirs."] if remote.find(call.registry()) else []
+    remarks = ["Your other machines keep theirs."] if sync_state.find(call.registry()) else []
     if not op.yes:
         return Reply(result, plan(f"remove {what}, after a backup", *remarks))
     with _leaving(call, name, None) as store:
         result.backup = _back_up(call, name, "before-instances-remove")
         with call.core.stores.open(REGISTRY).writing() as db:
-            remote.leave_out(db, remote.held_in(store))
+            sync_state.leave_out(db, sync_state.held_in(store))
     _clear_folder(call, name, None)
     text = f"Removed {what}. `{restore_command(name)}` brings it back."
-    return Reply(result, "\n".join([text, *remnants.of_instance(call, name)]))
+    return Reply(result, "\n".join([text, *sweep.of_instance(call, name)]))
 
 
 def _names(call: Call) -> set[str]:
-    """Those that `instances` lists: the caller's may hold nothing yet."""
+    """Returns the names that `instances` lists, the caller's included even if it is empty."""
     stores, here = call.core.stores, None
     with contextlib.suppress(Ignored):
         here = call.checkout.project.id
@@ -96,15 +91,15 @@ def _names(call: Call) -> set[str]:
 
 
 def _make_room(call: Call, name: str) -> str:
-    """A folder that was only visited, or a removed instance's backups, may still have the name."""
-    shelf = call.core.stores.shelf
+    """Frees a name that a visited folder or a removed instance's backups still have."""
+    shelf = call.core.stores.backups
     taken = {project.instance for project in registry.projects(call.registry())}
     free = free_name(name, taken | _names(call) | {each.store for each in shelf.files()})
     if free == name:
         return ""
     registry.move_instance(call.write(REGISTRY), name, free)
-    call.settle()
-    with making.rotating:
+    call.commit()
+    with call.core.stores.backups.lock:
         shelf.rename(name, free)
     return (
         f" The backups of an earlier {name} are now those of {free}." if shelf.files(free) else ""
@@ -141,7 +136,7 @@ def _described(result: ops.InstanceChange) -> str:
 
 def _left_out(call: Call, old: str, into: str) -> str:
     source, target = call.read(old), call.read(into)
-    count = sum(each.erased for each in copying.compare(source, target)) if source else 0
+    count = sum(each.erased for each in copy.compare(source, target)) if source else 0
     return (
         f" Left out, as erased or pruned in {into}: {counted(count, 'message')}." if count else ""
     )
@@ -153,26 +148,24 @@ def _variable_note(call: Call, old: str) -> str:
 
 
 def _back_up(call: Call, name: str, reason: str) -> str | None:
-    making.back_up(call, REGISTRY, reason)
-    backup = making.back_up(call, name, reason)
+    backups.back_up(call, REGISTRY, reason)
+    backup = backups.back_up(call, name, reason)
     return str(backup.path) if backup else None
 
 
 @contextlib.contextmanager
 def _leaving(call: Call, old: str, new: str | None) -> Iterator[Db]:
-    """The old store, which nobody can write to meanwhile, and which is gone afterwards."""
-    call.settle()
+    """Holds the old store's writer, and afterwards rebinds its rows and deletes it."""
+    call.commit()
     with call.core.stores.retiring(old) as db:
         yield db
         with call.core.stores.open(REGISTRY).writing() as names:
-            for area in call.core.areas:
-                if area.move_instance:
-                    area.move_instance(names, old, new)
+            call.core.schema.move_instance(names, old, new)
             registry.move_instance(names, old, new)
 
 
 def _copy_store(call: Call, source: Db, name: str) -> None:
-    """With its indexes. A renamed file would be away while the projects are rebound."""
+    """Copies a store under a new name, so that one is there while projects are rebound."""
     path = call.core.stores.path_of(name)
     path.parent.mkdir(0o700, exist_ok=True)
     partial = path.with_name("renaming.partial")
@@ -190,27 +183,24 @@ def _copy_store(call: Call, source: Db, name: str) -> None:
 
 
 def _pour(call: Call, source: Db, into: str) -> int:
-    """Commits it, and returns the number of conflicts."""
+    """Merges a store into an instance, commits, and returns the number of conflicts."""
     arrival = Arrival(call.stamp(), is_replica=False)
     known = [project.id for project in registry.projects(call.registry())]
-    portables = [portable for area in call.core.areas for portable in area.portables]
-    with call.running():
+    with call.transaction():
         target = call.write(into)
-        merged = merging.merge(target, merging.histories(source), call.core.kinds)
-        for portable in sorted(portables, key=lambda each: not each.is_erasure):
+        merged = store_merge.merge(target, store_merge.histories(source), call.core.schema.kinds)
+        for portable in sorted(call.core.schema.portables, key=lambda each: not each.is_erasure):
             for item in portable.read(source, {}):
                 call.end_if_cancelled()
                 portable.merge(target, item, arrival)
         # Indexes, and what else does not travel between machines.
         for project in known:
-            for area in call.core.areas:
-                if area.copy_project:
-                    area.copy_project(source, target, project)
+            call.core.schema.copy_project(source, target, project)
     return merged.conflicts
 
 
 def _clear_folder(call: Call, old: str, new: str | None) -> None:
-    """Logs follow. The folder stays if it holds more, such as an earlier version's backups."""
+    """Moves an instance's logs to its successor, and removes its folder if it is empty."""
     folder = call.core.stores.path_of(old).parent
     for log in folder.glob("*.log"):
         if new:

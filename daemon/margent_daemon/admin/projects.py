@@ -3,22 +3,22 @@
 import os
 import shlex
 
-from margent_daemon import partings
-from margent_daemon.backups import remnants
-from margent_daemon.backups.reasserting import WITH_ITS_PROJECT
-from margent_daemon.call import Call, Reply
-from margent_daemon.memory import bulk
-from margent_daemon.places import registry, remote
-from margent_daemon.places.registry import Checkout, Project, Use
-from margent_daemon.places.resolve import Ignored, Unidentified
+from margent_daemon.admin import project_splits
+from margent_daemon.admin.backups.synced_restore import WITH_ITS_PROJECT
+from margent_daemon.admin.erasure import sweep
+from margent_daemon.projects import registry, sync_state
+from margent_daemon.projects.registry import Checkout, Project, Use
+from margent_daemon.projects.resolver import Ignored, Unidentified
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.memory import index
 from margent_daemon.store import receipts
 from margent_daemon.store.database import Db
-from margent_daemon.store.instances import GLOBAL, REGISTRY
-from margent_daemon.sync import automatic
+from margent_daemon.store.stores import GLOBAL, REGISTRY
 from margent_daemon.text.layout import columns, counted, plan
+from margent_daemon.transfer.sync import automatic
 from margent_protocol.errors import InputError
+from margent_protocol.messages import megabytes
 from margent_protocol.operations import admin as ops
-from margent_protocol.wording import megabytes
 
 _HELD = """
 SELECT (SELECT count(*) FROM records WHERE project = ?1 AND state != 'purged'), count(*)
@@ -85,7 +85,7 @@ def add(op: ops.ProjectsAdd, call: Call) -> Reply[ops.ProjectAdded]:
 def forget(op: ops.ProjectsForget, call: Call) -> Reply[ops.ProjectForgotten]:
     project = call.project_named(op.project)
     shown, instance = _shown(call, project), call.chosen_instance or project.instance
-    syncs = remote.find(call.registry()) is not None
+    syncs = sync_state.find(call.registry()) is not None
     if op.everywhere and not syncs:
         raise InputError("this machine does not sync, so --everywhere would reach no other")
     db = call.read(instance)
@@ -99,12 +99,12 @@ def forget(op: ops.ProjectsForget, call: Call) -> Reply[ops.ProjectForgotten]:
         return Reply(result, plan(f"erase {what}", *remarks))
     if db:
         store = call.write(instance)
-        held = remote.held_in(store, project.id)
+        held = sync_state.held_in(store, project.id)
         _erase(call, store, project.id, leave_tombstones=op.everywhere)
-        remote.leave_out(call.write(REGISTRY), held)
+        sync_state.leave_out(call.write(REGISTRY), held)
     if instance == project.instance:
         registry.drop_project(call.write(REGISTRY), project.id)
-    copies = remnants.of_project(call, project.id, instance)
+    copies = sweep.of_project(call, project.id, instance)
     if op.everywhere:
         automatic.soon(call)
     lines = [" ".join([f"Erased {what}.", *remarks]), *copies]
@@ -143,7 +143,7 @@ def instances(_: ops.Instances, call: Call) -> Reply[ops.InstanceList]:
 
 
 def _part(call: Call, checkout: Checkout, folder: str) -> Reply[ops.ProjectAdded]:
-    """Memories stay with the former project, since they do not say which folder they came from."""
+    """Makes a folder a project of its own. Memories name no folder, so they stay behind."""
     former = checkout.project
     if not _joined_with(call, checkout, folder):
         if checkout.common:
@@ -156,8 +156,8 @@ def _part(call: Call, checkout: Checkout, folder: str) -> Reply[ops.ProjectAdded
         return Reply(ops.ProjectAdded(_shown(call, former), 0), text)
     # MARGENT_INSTANCE may well name the instance that it is leaving.
     instance = call.chosen_instance if call.caller.instance else None
-    new = call.core.places.part(checkout, folder, instance).project
-    conversations = counted(partings.finish(call), "conversation")
+    new = call.core.projects.part(checkout, folder, instance).project
+    conversations = counted(project_splits.finish(call), "conversation")
     text = (
         f"{new.name} is now a project of its own, in the instance {new.instance}, with "
         f"{conversations} held there. The memories stay with {former.name}, in {former.instance}."
@@ -196,27 +196,23 @@ def _shown(call: Call, project: Project) -> ops.Project:
 
 def _copy(call: Call, source: Db, target: Db, project: str) -> int:
     count = 0
-    for area in call.core.areas:
-        for kind in area.records:
-            for record in kind.of_project(source, project):
-                kind.copy(source, target, record)
-                count += 1
-        if area.copy_project:
-            area.copy_project(source, target, project)
+    for kind in call.core.schema.kinds.values():
+        for record in kind.of_project(source, project):
+            kind.copy(source, target, record)
+            count += 1
+    call.core.schema.copy_project(source, target, project)
     return count
 
 
 def _erase(call: Call, db: Db, project: str, *, leave_tombstones: bool) -> None:
     stamp = call.stamp()
-    with bulk.erasing_project(db, project):
-        for kind in call.core.kinds.values():
+    call.core.schema.erase_project(db, project)
+    with index.erasing_project(db, project):
+        for kind in call.core.schema.kinds.values():
             for record in kind.of_project(db, project):
                 if leave_tombstones:
                     kind.purge(db, record, stamp)
                     db.execute(_MARK_PURGE, (WITH_ITS_PROJECT, record.id))
                 else:
                     kind.remove(db, record)
-    for area in call.core.areas:
-        if area.erase_project:
-            area.erase_project(db, project)
     receipts.erase_all(db)

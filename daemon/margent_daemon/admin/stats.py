@@ -1,14 +1,22 @@
 """`stats`: every area's counts, and then the sections of those that have more to tell."""
 
-from margent_daemon.call import Call, Reply
+from margent_daemon.reports import hook_stats
+from margent_daemon.reports.pulse import stats as pulse_stats
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.code import scan
+from margent_daemon.sources.concepts import queries
+from margent_daemon.sources.conversations import capture
+from margent_daemon.sources.docs import index
+from margent_daemon.sources.memory import browse
 from margent_daemon.text.layout import columns
 from margent_protocol.operations import admin as ops
 
+_COUNTS = (browse.count, capture.count, scan.count, index.count, queries.count)
+
 
 def totals(_: ops.Stats, call: Call) -> Reply[ops.Totals]:
-    areas = call.core.areas
-    counts = {k: v for area in areas if area.count for k, v in area.count(call).items()}
-    sections = [section(call) for area in areas for section in area.sections]
+    counts = {name: number for count in _COUNTS for name, number in count(call).items()}
+    sections = [hook_stats.section(call), pulse_stats.section(call)]
     rows = [("instance", call.instance), *(_row(*count) for count in counts.items())]
     text = "\n\n".join([columns(rows), *map(_text, sections)])
     return Reply(ops.Totals(call.instance, counts, sections), text)

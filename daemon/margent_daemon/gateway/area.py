@@ -1,14 +1,14 @@
-from margent_daemon.area import Area
-from margent_daemon.gateway import managing, offering
+from margent_daemon.gateway import servers, tools
+from margent_daemon.runtime.area import Area
 from margent_protocol.operations import gateway as ops
 
 AREA = Area(
     handlers={
-        ops.GatewayAdd: managing.add,
-        ops.GatewayRemove: managing.remove,
-        ops.GatewayList: managing.list_,
-        ops.GatewayOrigin: managing.origin,
-        ops.GatewayTools: offering.tools,
-        ops.GatewayCall: offering.call_,
+        ops.GatewayAdd: servers.add,
+        ops.GatewayRemove: servers.remove,
+        ops.GatewayList: servers.list_,
+        ops.GatewayOrigin: servers.origin,
+        ops.GatewayTools: tools.tools,
+        ops.GatewayCall: tools.call_,
     }
 )

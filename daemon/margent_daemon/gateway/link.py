@@ -20,19 +20,20 @@ from mcp.shared.dispatcher import CallOptions
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 
-from margent_daemon.gateway import keeper
-from margent_daemon.gateway.errors import GoneError, WorkerError
-from margent_daemon.gateway.registered import Definition, Registration
+from margent_daemon.gateway import supervisor
+from margent_daemon.gateway.register import Definition, Registration
 from margent_daemon.text.layout import gist, printable
 from margent_daemon.text.redaction import REDACTED, redact
 from margent_protocol import VERSION
+from margent_protocol.errors import MargentError
 from margent_protocol.operations.gateway import Called
 
 _KEPT_BYTES = 16_384  # of stderr, in memory only
 _TOLD_CHARS = 300
 _SHORTEST_SECRET = 4
 _LAST_WORDS_SECONDS = 1.0
-_KEEPERS_LINE = re.compile(f"{keeper.MARK}(pid|end|cut) (.*)\n")
+_KEEPERS_LINE = re.compile(f"{supervisor.MARK}(pid|end|cut) (.*)\n")
+
 
 # The SDK would quote a worker's output in the daemon's log.
 for _name in ("mcp", "client"):
@@ -70,7 +71,7 @@ class Link:
 
     @contextlib.asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
-        program, *words = keeper.command_for(self._server.command)
+        program, *words = supervisor.command_for(self._server.command)
         started = StdioServerParameters(
             command=program, args=words, env=self._environment(), cwd=self._folder
         )
@@ -120,7 +121,7 @@ class Link:
         params: dict[str, Any],
         on_progress: Callable[[dict[str, Any]], None] | None = None,
     ) -> Called:
-        """Cancelling this tells the worker so."""
+        """Sends a request and awaits its answer. Cancelling this tells the worker so."""
 
         async def report(progress: float, total: float | None, message: str | None) -> None:
             given = {"progress": progress, "total": total, "message": message}
@@ -149,7 +150,7 @@ class Link:
         return self._server.per_worktree or self._server.project is not None
 
     def _environment(self) -> dict[str, str]:
-        """Besides the few variables that the SDK passes on."""
+        """Returns the worker's variables, besides the few that the SDK passes on."""
         locale = {name: os.environ[name] for name in ("LANG", "LC_ALL", "TZ") if name in os.environ}
         place = {"PWD": self._folder}
         if self._server.per_worktree and not self._server.folder:
@@ -188,10 +189,20 @@ class Link:
 
 
 def _is_well_formed(tool: Definition) -> bool:
-    """A host drops a server's whole list for one bad tool, and Margent's own tools with it."""
+    """Whether a tool is valid. For one that is not, a host drops Margent's whole list."""
     try:
         mcp_types.Tool.model_validate(tool, by_name=False)
     except ValueError:
         return False
     schemas = (tool["inputSchema"], tool.get("outputSchema", {"type": "object"}))
     return all(isinstance(each, dict) and each.get("type") == "object" for each in schemas)
+
+
+class WorkerError(MargentError):
+    """Another server failed, and not Margent."""
+
+    code = "worker_failure"
+
+
+class GoneError(WorkerError):
+    """A server's process ended or closed its output, or was cut off as the message says."""

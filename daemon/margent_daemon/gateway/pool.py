@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import trio
 
-from margent_daemon.call import Call
-from margent_daemon.core import Core
-from margent_daemon.gateway.registered import Register, Registration
+from margent_daemon.gateway.register import Register, Registration
 from margent_daemon.gateway.worker import TICK_SECONDS, Worker
+from margent_daemon.runtime.call import Call
+from margent_daemon.runtime.core import Core
 from margent_protocol.operations.gateway import Called
 
 ResultT = TypeVar("ResultT")
@@ -32,7 +32,7 @@ class Pool:
         self._started: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] | None = None
 
     def worker(self, server: Registration, folder: str) -> Worker:
-        """The one that every session shares. It sleeps until it is woken."""
+        """Returns a server's worker, which every session shares. It sleeps until woken."""
         core = self._core()
         assert core
         with self._lock:
@@ -66,7 +66,7 @@ class Pool:
         return self._wait(call, lambda nursery: worker.call(nursery, params, report), errands)
 
     def dismiss(self, server: Registration) -> None:
-        """Returns once its processes have ended."""
+        """Ends a server's workers, and returns once their processes have ended."""
         for worker in self.workers_of(server):
             trio.from_thread.run(worker.dismiss, trio_token=self._loop()[0])
             with self._lock:
@@ -90,7 +90,7 @@ class Pool:
                     outcome.set_exception(error)
                 errands.put(lambda: None)
 
-        call.settle()  # no snapshot is held while a worker takes its time
+        call.commit()  # no snapshot is held while a worker takes its time
         token.run_sync_soon(nursery.start_soon, task)
         try:
             while not (outcome.done() and errands.empty()):
@@ -122,8 +122,5 @@ class Pool:
             self._workers.clear()
 
 
-_pools = weakref.WeakKeyDictionary[Core, Pool]()
-
-
 def pool_of(call: Call) -> Pool:
-    return _pools.get(call.core) or _pools.setdefault(call.core, Pool(call.core))
+    return call.core.state(Pool, call.core)

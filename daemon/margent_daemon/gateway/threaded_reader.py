@@ -19,6 +19,6 @@ class ThreadedReader(trio.abc.ReceiveStream):
         )
 
     async def aclose(self) -> None:
-        """Closing waits for a read that is under way, so that too is left to a thread."""
+        """Closes the pipe in a thread, since that waits for a read that is under way."""
         trio.lowlevel.start_thread_soon(self._file.close, lambda _: None)
         await trio.lowlevel.checkpoint()

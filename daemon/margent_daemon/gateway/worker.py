@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from margent_daemon.core import Core
-from margent_daemon.gateway.errors import GoneError, WorkerError
-from margent_daemon.gateway.registered import Definition, Register, Registration
-from margent_daemon.log import describe
-from margent_daemon.settings import Settings
+from margent_daemon.gateway.link import GoneError, WorkerError
+from margent_daemon.gateway.register import Definition, Register, Registration
+from margent_daemon.runtime.core import Core
+from margent_daemon.runtime.log import describe
+from margent_daemon.runtime.settings import Settings
 from margent_protocol.operations.gateway import Called, State
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Worker:
         params: dict[str, Any],
         on_progress: Callable[[dict[str, Any]], None],
     ) -> Called:
-        """Never repeated, since the tool may have done its work."""
+        """Calls a tool, and never twice, since it may have done its work."""
         name, seconds = self.server.name, self._settings().gateway_call_seconds
         self._calls += 1
         try:

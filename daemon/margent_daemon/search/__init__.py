@@ -1,1 +1,1 @@
-"""What every search shares: the user's aliases, and reading a question with them."""
+"""What every search shares: reading a question, aliases, and embeddings."""

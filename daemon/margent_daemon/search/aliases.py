@@ -4,10 +4,10 @@ import functools
 
 import msgspec
 
-from margent_daemon.call import Call, Reply
-from margent_daemon.lookup import Found
-from margent_daemon.store.instances import GLOBAL
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.runtime.lookup import Found
 from margent_daemon.store.records import RecordType, State
+from margent_daemon.store.stores import GLOBAL
 from margent_daemon.text.layout import columns, one_line
 from margent_daemon.text.thesaurus import Thesaurus
 from margent_daemon.text.words import key_of, phrase_of
@@ -48,7 +48,10 @@ def remove(op: ops.AliasRemove, call: Call) -> Reply[ops.Synonyms]:
 
 def list_(_: ops.Aliases, call: Call) -> Reply[ops.Synonyms]:
     result = _shown(_stored(call))
-    rows = [(a.word, f"= {a.meaning}", "[global]" * (a.instance == GLOBAL)) for a in result.aliases]
+    rows = [
+        (a.word, f"= {a.meaning}", ("[global]" if a.instance == GLOBAL else ""))
+        for a in result.aliases
+    ]
     return Reply(result, columns(sorted(rows)) or "No aliases.")
 
 
@@ -65,7 +68,7 @@ def _thesaurus_of(aliases: tuple[AliasBody, ...]) -> Thesaurus:
 
 
 def _stored(call: Call) -> list[Found[AliasBody]]:
-    return [Found(name, record) for name, db in call.sources() for record in ALIASES.in_state(db)]
+    return [Found(name, record) for name, db in call.stores() for record in ALIASES.in_state(db)]
 
 
 def _shown(found: list[Found[AliasBody]]) -> ops.Synonyms:

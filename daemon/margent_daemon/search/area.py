@@ -1,4 +1,4 @@
-from margent_daemon.area import Area
+from margent_daemon.runtime.area import Area
 from margent_daemon.search import aliases
 from margent_protocol.operations import search as ops
 

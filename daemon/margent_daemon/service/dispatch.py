@@ -15,23 +15,25 @@ from typing import Any, NamedTuple
 import apsw
 import msgspec
 
-from margent_daemon.backups import damage
-from margent_daemon.backups.making import back_up
-from margent_daemon.briefing import fallback, hook, interpreter
-from margent_daemon.briefing.ledger import Ledger
-from margent_daemon.call import READS_PATIENCE, Call, Caller
-from margent_daemon.clock import HOUR
-from margent_daemon.core import Core
-from margent_daemon.health import watching
-from margent_daemon.log import describe
-from margent_daemon.places.resolve import Ignored
+from margent_daemon.admin.health import damage
+from margent_daemon.hook_events import events, guard_fallback
+from margent_daemon.hook_events.hosts import translator
+from margent_daemon.hook_events.ledger import Ledger
+from margent_daemon.projects.resolver import Ignored
+from margent_daemon.runtime.backups import back_up
+from margent_daemon.runtime.call import READS_PATIENCE, Call, Caller
+from margent_daemon.runtime.core import Core
+from margent_daemon.runtime.log import describe
+from margent_daemon.service import hook_health
+from margent_daemon.service.areas import HANDLERS
 from margent_daemon.store import receipts
 from margent_daemon.store.database import DAMAGE, is_damage
-from margent_daemon.store.instances import GLOBAL, REGISTRY
-from margent_daemon.store.obstacles import obstacle
-from margent_daemon.sync import automatic
+from margent_daemon.store.failure_causes import obstacle
+from margent_daemon.store.stores import GLOBAL, REGISTRY
+from margent_daemon.text.clock import HOUR
 from margent_daemon.text.layout import printable
 from margent_daemon.text.redaction import REDACTED, redact, redact_within
+from margent_daemon.transfer.sync import automatic
 from margent_protocol import catalogue, frames
 from margent_protocol.address import LOG
 from margent_protocol.declaration import AnyOperation, Effect, Mcp
@@ -65,7 +67,7 @@ def refusal(request: frames.Asking, error: MargentError) -> Answer:
 
 
 def _without_secrets(result: frames.Result) -> frames.Result:
-    """An answer may quote its request."""
+    """Redacts an answer that is to be kept, since it may quote its request."""
     fields, text, *rest = msgspec.structs.astuple(result)
     clean = redact_within(msgspec.json.decode(fields))
     return frames.Result(msgspec.json.encode(clean), redact(text), *rest)
@@ -74,19 +76,18 @@ def _without_secrets(result: frames.Result) -> frames.Result:
 class Dispatcher:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._handlers = {op: run for area in core.areas for op, run in area.handlers.items()}
         self._writing = weakref.WeakValueDictionary[bytes, threading.Semaphore]()
         self._parsing = threading.Lock()
-        self._interpreter = interpreter.Interpreter()
+        self._translator = translator.Translator()
         self._looked_for_damage = -math.inf
 
     def answer(self, request: frames.Asking, caller: Caller) -> Answer:
         caller = dataclasses.replace(caller, request_id=request.id)
         try:
             if isinstance(request, frames.Hook):
-                with self._core.turns.of_hook():
+                with self._core.scheduler.hook_turn():
                     return self._hook(request.payload, caller)
-            with self._core.turns.of_request():
+            with self._core.scheduler.counting_request():
                 if isinstance(request, frames.Argv):
                     return Answer(self._command_line(request, caller))
                 assert isinstance(request, frames.Request)
@@ -96,35 +97,35 @@ class Dispatcher:
 
     def _hook(self, payload: bytes, caller: Caller) -> Answer:
         self._core.last_hook = time.monotonic()
-        heard = interpreter.hear(payload, caller.variables)
+        heard = translator.hear(payload, caller.variables)
         if heard is None or "\0" in (heard.event.cwd or ""):  # Windows would resolve such a path
             return Answer(frames.Printed())
         happened, caller = heard.event, dataclasses.replace(caller, variables=heard.variables)
-        if echo := watching.echo(self._core, happened.session_id):
+        if echo := hook_health.echo(self._core, happened.session_id):
             return Answer(frames.Printed(echo))
         folder = os.path.join(caller.folder, happened.cwd or "")
         call = Call(self._core, dataclasses.replace(caller, folder=folder, channel="hook"))
         shown = Ledger(call, happened)
 
         def respond() -> bytes:
-            with call.running():
-                return self._interpreter.output_for(heard, hook.respond(call, happened, shown))
+            with call.transaction():
+                return self._translator.output_for(heard, events.respond(call, happened, shown))
 
         try:
-            output = watching.watched(call, heard.name or happened.name, respond)
+            output = hook_health.watched(call, heard.name or happened.name, respond)
             is_unguarded = call.has_failed and not output
         except Ignored:
             raise
         except InputError:  # its place is unknown
             output, is_unguarded = b"", True
         if is_unguarded:
-            output = fallback.output_for(heard, caller.folder, self._core.settings)
+            output = guard_fallback.output_for(heard, caller.folder, self._core.settings)
         if call.has_failed:
             self._look_for_damage()
         return Answer(frames.Printed(output), shown.take_back)
 
     def _look_for_damage(self) -> None:
-        """A hook goes on without a part that fails, and has no time to find the cause."""
+        """Starts a job to find a damaged store after a hook failed, once an hour at most."""
         core = self._core
         if abs(core.clock() - self._looked_for_damage) >= HOUR:
             self._looked_for_damage = core.clock()
@@ -164,7 +165,7 @@ class Dispatcher:
             fields = msgspec.json.decode(request.fields, type=dict[str, Any])
         except (ValueError, RecursionError) as error:
             raise InputError(f"the fields are not a JSON object: {error}") from None
-        if echo := watching.echo(self._core, fields.get("text")):
+        if echo := hook_health.echo(self._core, fields.get("text")):
             return frames.Result(echo, echo.decode())
         caller = dataclasses.replace(caller, instance=request.instance, channel=request.channel)
         answer = self._run(request.id, op, fields, caller)
@@ -188,22 +189,22 @@ class Dispatcher:
             if kind.declared.effect is Effect.READS:
                 return self._read(op, call)
             # A retry may arrive while the first attempt still runs.
-            with self._writing.setdefault(request_id, threading.Semaphore()), call.running():
+            with self._writing.setdefault(request_id, threading.Semaphore()), call.transaction():
                 return self._once(request_id, op, call)
         except Exception as error:  # noqa: BLE001
             return frames.failure_of(self._explained(kind.declared.name, error))
 
     def _read(self, op: AnyOperation, call: Call) -> frames.Result:
-        """A read is answered even when what it would note in passing cannot be written."""
+        """Answers a read, even when what it would note in passing cannot be written."""
         call.patience = READS_PATIENCE
         try:
-            with call.running():
+            with call.transaction():
                 return self._result(op, call)
         except (apsw.Error, StoreError) as error:
             if not (cause := obstacle(error, self._core.data)):
                 raise
         call.can_write = False
-        with call.running():
+        with call.transaction():
             result = self._result(op, call)
         warning = "; ".join(filter(None, [result.warning, f"nothing can be stored. {cause}"]))
         return msgspec.structs.replace(result, warning=warning)
@@ -217,13 +218,16 @@ class Dispatcher:
             with contextlib.suppress(*_DAMAGE):
                 if (db := call.read(name)) and (earlier := receipts.find(db, request_id)):
                     return msgspec.msgpack.decode(earlier, type=frames.Result)
-        call.settle()
+        call.commit()
         if op.declared.backs_up and getattr(op, "yes", False):
             reason = f"before-{op.declared.verb.replace(' ', '-')}"
             call.before_writing = lambda name: back_up(call, name, reason)
         result = self._result(op, call)
         if op.declared.effect is Effect.DESTROYS and getattr(op, "yes", False):
             self._core.long_answers.clear()
+        if call.has_committed and not call.written.keys() & stores:
+            with contextlib.suppress(*_DAMAGE):
+                call.write(REGISTRY)  # for the receipt, as the handler's own transaction has ended
         # The first store written is the last to commit.
         if first := next((db for name, db in call.written.items() if name in stores), None):
             receipts.keep(first, request_id, frames.encode(_without_secrets(result)))
@@ -233,7 +237,7 @@ class Dispatcher:
 
     def _result(self, op: AnyOperation, call: Call) -> frames.Result:
         call.end_if_cancelled()
-        reply = self._handlers[type(op)](op, call)
+        reply = HANDLERS[type(op)](op, call)
         text = printable(reply.text).encode(errors="replace").decode()
         for name, backup in call.backups.items() if call.before_writing else ():
             if name != REGISTRY and backup.path.stem not in text:

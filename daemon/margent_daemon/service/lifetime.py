@@ -24,7 +24,7 @@ class Lifetime:
         self._nap = trio.CancelScope()
 
     def set_idle_minutes(self, typed: str | None) -> None:
-        """From a caller's MARGENT_IDLE_MINUTES. The latest caller that has one decides."""
+        """Takes the idle time from MARGENT_IDLE_MINUTES. The latest caller with one decides."""
         if not typed:
             return
         try:

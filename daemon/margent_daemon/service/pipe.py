@@ -33,7 +33,7 @@ def someone_listens(data: str) -> bool:
 
 
 class Endpoint:
-    """For the lock's holder alone, who may replace whatever a killed daemon left behind."""
+    """The daemon's named pipe. Only the lock's holder makes one."""
 
     def __init__(self, data: str) -> None:
         self._file, self._secret = Path(data, SOCKET), os.urandom(16)
@@ -52,12 +52,12 @@ class Endpoint:
         return False
 
     def withdraw(self) -> None:
-        """From now on a caller finds nobody, and starts the next daemon."""
+        """Stops listening, so that the next caller starts a new daemon."""
         if self.is_reachable():
             disk.once_closed(self._file.unlink)
 
     def _instance(self, flags: int = 0) -> int:
-        """Each serves one caller."""
+        """Creates an instance of the pipe, which serves one caller."""
         with windows.Translating():
             handle: int = win32pipe.CreateNamedPipe(
                 self._name,

@@ -34,7 +34,7 @@ class PipeStream(trio.abc.Stream):
             raise trio.BrokenResourceError from error
 
     async def aclose(self) -> None:
-        """Without disconnecting first, which would discard an answer that is not yet read."""
+        """Closes without disconnecting, which would discard an answer not yet read."""
         handle, self._handle = self._handle, _winapi.NULL
         if handle:
             _winapi.CloseHandle(handle)
@@ -42,7 +42,7 @@ class PipeStream(trio.abc.Stream):
 
 
 class PipeListener(trio.abc.Listener[trio.abc.Stream]):
-    """One instance always waits, so the name is never free for another user to take."""
+    """Accepts callers. One instance always waits, so no other user can take the name."""
 
     def __init__(self, first: int, new_instance: Callable[[], int]) -> None:
         self._waiting = first
@@ -61,7 +61,7 @@ class PipeListener(trio.abc.Listener[trio.abc.Stream]):
 
 
 async def _wait_for_caller(handle: int) -> None:
-    """By an event, as the handle joins trio's completion port only once it is connected."""
+    """Waits on an event, since a handle joins trio's port only once it is connected."""
     try:
         pending = _winapi.ConnectNamedPipe(handle, overlapped=True)
     except BrokenPipeError:

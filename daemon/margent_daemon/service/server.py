@@ -16,15 +16,15 @@ from pathlib import Path
 
 import trio
 
-from margent_daemon.areas import AREAS
-from margent_daemon.backups import daily
-from margent_daemon.briefing import redaction_pass
-from margent_daemon.call import Caller
-from margent_daemon.core import Core
-from margent_daemon.log import describe, open_log
+from margent_daemon.admin import redaction_pass
+from margent_daemon.admin.backups import daily
+from margent_daemon.runtime.call import Caller
+from margent_daemon.runtime.core import Core
+from margent_daemon.runtime.log import describe, open_log
+from margent_daemon.service.areas import SCHEMA
 from margent_daemon.service.dispatch import Answer, Dispatcher, refusal
-from margent_daemon.service.framing import Peer
 from margent_daemon.service.lifetime import Lifetime
+from margent_daemon.service.peer import Peer
 from margent_daemon.service.startup import Lock
 from margent_daemon.service.transport import Endpoint
 from margent_protocol import VERSION, frames, version_order
@@ -49,7 +49,7 @@ def run(data: str, lock: Lock, endpoint: Endpoint) -> None:
     open_log(Path(data))
     processes.prepare_to_serve()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    core = Core(Path(data), time.time, AREAS)
+    core = Core(Path(data), time.time, SCHEMA)
     _log.info("started: version %s, process %d", VERSION, os.getpid())
     try:
         trio.run(_serve, core, lock, endpoint)
@@ -97,7 +97,7 @@ class Server:
         _log.info("stopped: %s", self._lifetime.reason)
 
     def _leave_if_homeless(self) -> None:
-        """Closing a store would delete its log by name, which may be the next daemon's by now."""
+        """Exits at once if the data folder is gone: closing would delete a new daemon's logs."""
         if not self._lock.is_in_place():
             self._endpoint.withdraw()
             os._exit(0)
@@ -125,7 +125,7 @@ class Server:
             await trio.to_thread.run_sync(self._core.shrink)
 
     async def _converse(self, stream: trio.abc.Stream) -> None:
-        self._core.turns.expect_hook()
+        self._core.scheduler.expect_hook()
         peer = Peer(stream)
         frame = await self._next(peer) if await self._greet(peer) else None
         while isinstance(frame, frames.Hook):  # which nobody cancels, so it needs no task
@@ -135,7 +135,7 @@ class Server:
             await self._take_requests(peer, frame)
 
     async def _take_requests(self, peer: Peer, frame: frames.ToDaemon | None) -> None:
-        """Reading goes on while a request runs, since the next frame may cancel it."""
+        """Answers a caller's requests in order, and reads on meanwhile for a cancellation."""
         turn = trio.Semaphore(1)
 
         async def respond(request: frames.Asking, cancelled: threading.Event) -> None:
@@ -157,7 +157,7 @@ class Server:
                 frame = await self._next(peer)
 
     async def _next(self, peer: Peer) -> frames.ToDaemon | None:
-        """None once the daemon is leaving, too."""
+        """Returns the next frame, or None once the caller or the daemon is leaving."""
         frame = None
         with trio.CancelScope() as reading:
             self._reading.add(reading)

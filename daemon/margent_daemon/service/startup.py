@@ -18,7 +18,7 @@ _LISTENING = b"\0listening\n"
 
 
 class Lock:
-    """A kernel lock, so that it ends with its holder however that ends."""
+    """The daemon's kernel lock, which ends with its holder however that ends."""
 
     def __init__(self, data: str) -> None:
         self._path = os.path.join(data, LOCK)
@@ -37,7 +37,7 @@ class Lock:
             pass  # on a full disk it still serves, and its greeting names the process
 
     def is_in_place(self) -> bool:
-        """False once the folder was deleted, after which another daemon may hold a new lock."""
+        """Whether the lock's file is still there. If not, another daemon may hold a new one."""
         try:
             return os.path.samestat(os.stat(self._path), os.fstat(self._descriptor))
         except OSError:

@@ -26,7 +26,7 @@ def someone_listens(data: str) -> bool:
 
 
 class Endpoint:
-    """For the lock's holder alone, who may replace whatever a killed daemon left behind."""
+    """The daemon's socket. Only the lock's holder makes one, replacing any stale socket."""
 
     def __init__(self, data: str) -> None:
         self._path = os.path.join(data, SOCKET)
@@ -50,6 +50,6 @@ class Endpoint:
             return False
 
     def withdraw(self) -> None:
-        """From now on a caller finds nobody, and starts the next daemon."""
+        """Stops listening, so that the next caller starts a new daemon."""
         if self.is_reachable():
             os.unlink(self._path)

@@ -1,1 +1,1 @@
-"""Instances, connections, migrations, backups and authored records."""
+"""SQLite files: connections, locks, migrations, snapshots, records and merging."""

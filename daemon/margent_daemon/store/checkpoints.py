@@ -20,7 +20,7 @@ class Checkpoints:
         writer.set_wal_hook(self._note)  # in place of SQLite's automatic checkpoints
 
     def keep_up(self, writer: apsw.Connection) -> None:
-        """Outside a transaction. What was committed is safe in the log, whatever fails here."""
+        """Folds a long log into the store, outside a transaction. A failure loses nothing."""
         if self._pages < self._copy_at:
             return
         # A long read stays in the way, so the next attempt is put off.

@@ -1,34 +1,28 @@
 """One SQLite file: a single writer, and readers that never wait for it."""
 
 import contextlib
-import math
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import apsw
 
-from margent_daemon.store import shelf
+from margent_daemon.store import backup_folder
 from margent_daemon.store.checkpoints import Checkpoints
-from margent_daemon.store.migrations import Migration, migrate, refuse_if_newer
-from margent_daemon.store.versions import Versions
+from margent_daemon.store.migrations import Migration, migrate, refuse_if_unknown
+from margent_daemon.store.table_versions import Versions
+from margent_daemon.store.write_lock import BusyError, Rank, WriteLock
 from margent_protocol.errors import StoreError
+from margent_protocol.system.disk import flush
 
 Db = apsw.Connection
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
-_WRITER_WAIT_SECONDS = 30.0  # for our own writer: longer than any one transaction
-_LOOK_SECONDS = 0.01  # at how long that writer has been held
 _BUSY_MILLISECONDS = 5_000  # for another program's lock
 _BRIEF_MILLISECONDS = 20  # of that at a time, so that no hook queues behind a patient writer
 _SPARE_READERS = 8  # a pulse reads with one for each source, and opening one parses the schema
 _WAL_BYTES_KEPT = 8 * 2**20
 _SMALLEST_PAGE = 512  # SQLite may take a shorter file for a new store, and delete its log
-
-
-class BusyError(StoreError):
-    """The store's writer is taken. If by another program, SQLite's error is the cause."""
 
 
 def is_damage(error: BaseException) -> bool:
@@ -41,16 +35,16 @@ def refuse_if_empty(path: Path) -> None:
 
 
 def _create(path: Path) -> None:
-    """Under another name, or a kill or a full disk would leave what looks like a damaged store."""
+    """Creates a store under another name first, so that no kill leaves half of one."""
     path.parent.mkdir(exist_ok=True)
-    shelf.delete(partial := path.with_name(f"{path.name}.partial"))
+    backup_folder.delete(partial := path.with_name(f"{path.name}.partial"))
     try:
         with contextlib.closing(apsw.Connection(str(partial))) as db:
             db.pragma("journal_mode", "wal")
-        shelf.delete(path)  # the log of a store that was deleted
+        backup_folder.delete(path)  # the log of a store that was deleted
         partial.replace(path)
     finally:
-        shelf.delete(partial)
+        backup_folder.delete(partial)
 
 
 def _begin(db: Db) -> apsw.BusyError | None:
@@ -74,7 +68,7 @@ class Database:
         path: Path,
         migrations: Sequence[Migration],
         *,
-        is_cached: bool = True,
+        rank: Rank = Rank.INSTANCE,
         back_up: Callable[[str], object] | None = None,  # before a migration, given the reason
     ) -> None:
         self.path = path
@@ -82,14 +76,15 @@ class Database:
         self.is_suspect = False  # damage was met while it was in use, maybe in another store
         self.is_retired = False  # its instance was renamed, merged or removed
         self.versions = Versions()
-        self._watching = self.versions.watching if is_cached else contextlib.nullcontext
-        self._write_lock = threading.Lock()
-        self._held_since = math.inf  # on the monotonic clock
+        self._watching = self.versions.watching if rank != Rank.REGISTRY else contextlib.nullcontext
+        self.write_lock = WriteLock(str(path), rank)
+        self._rank = rank
+        self._must_flush = False
         self._readers: list[Db] = []
         self._is_durable = True
         try:
             refuse_if_empty(path)
-            refuse_if_newer(path, migrations)
+            refuse_if_unknown(path, migrations)
             if not path.exists():
                 _create(path)
             self._writer = self._connect()
@@ -107,7 +102,7 @@ class Database:
         self._inode = path.stat().st_ino
 
     def is_in_place(self) -> bool:
-        """False once the file was deleted, emptied or replaced, when writes would go nowhere."""
+        """Whether the file is still there, and was neither emptied nor replaced."""
         try:
             status = self.path.stat()
         except OSError:
@@ -146,16 +141,23 @@ class Database:
             try:
                 yield db
                 db.execute("COMMIT")
+                if self._must_flush:
+                    flush(f"{self.path}-wal")
                 self.writes += 1
                 self._checkpoints.keep_up(db)
             finally:
+                self._must_flush = False
                 if db.in_transaction:
                     db.execute("ROLLBACK")
+
+    def make_durable(self) -> None:
+        """Makes the open transaction survive a power cut, however it was begun."""
+        self._must_flush = not self._is_durable  # SQLite's own setting is fixed until the commit
 
     @contextlib.contextmanager
     def _begun(self, durable: bool, patience: float | None) -> Iterator[Db]:
         deadline = time.monotonic() + (0 if patience else _BUSY_MILLISECONDS / 1_000)
-        if self.path.name == shelf.REGISTRY:
+        if self._rank == Rank.REGISTRY:
             patience = None  # its transactions are all short, and a hook cannot do without it
         while True:
             with self.exclusively(patience) as db:
@@ -172,28 +174,15 @@ class Database:
     @contextlib.contextmanager
     def exclusively(self, patience: float | None = None) -> Iterator[Db]:
         """The writer, outside any transaction. Raises BusyError if it stays taken."""
-        deadline = time.monotonic() + _WRITER_WAIT_SECONDS
-        while not self._write_lock.acquire(
-            timeout=_LOOK_SECONDS if patience else _WRITER_WAIT_SECONDS
-        ):
-            if time.monotonic() >= deadline or (patience and self.is_held_for(patience)):
-                raise BusyError(f"{self.path} is busy; try again")
-        self._held_since = time.monotonic()
-        try:
-            if self.is_retired:
-                raise retired(self.path.parent.name)
-            with self._watching(self._writer):
-                yield self._writer
-        except Exception as error:
-            self.is_suspect |= is_damage(error)
-            raise
-        finally:
-            self._held_since = math.inf
-            self._write_lock.release()
-
-    def is_held_for(self, seconds: float) -> bool:
-        """Whether the writer's present holder has had it this long."""
-        return time.monotonic() - self._held_since >= seconds
+        with self.write_lock.held(patience):
+            try:
+                if self.is_retired:
+                    raise retired(self.path.parent.name)
+                with self._watching(self._writer):
+                    yield self._writer
+            except Exception as error:
+                self.is_suspect |= is_damage(error)
+                raise
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds what has just been erased."""
@@ -212,7 +201,7 @@ class Database:
         return True
 
     def drop_caches(self) -> None:
-        """Of the idle readers, each of which may hold 2 MB of pages."""
+        """Frees the idle readers' caches, each of which may hold 2 MB of pages."""
         with contextlib.suppress(IndexError):
             for _ in range(len(self._readers)):
                 db = self._readers.pop(0)

@@ -42,7 +42,7 @@ class Version(msgspec.Struct, frozen=True):
 
 
 class Lineage:
-    """Raises ValueError for revisions that lack a parent or form a cycle."""
+    """A record's revisions as a graph. Raises ValueError for a missing parent or a cycle."""
 
     def __init__(self, versions: Iterable[Version]) -> None:
         given = {version.id: version for version in versions}
@@ -79,7 +79,7 @@ class Lineage:
         return (self._standing or list(self.versions.values()))[0].at
 
     def current(self) -> Version:
-        """One of the revisions, or else a new merge."""
+        """Returns the version in force: one of the revisions, or else a new merge."""
         if not self._heads:
             return [v for v in self.versions.values() if v.state == State.PURGED][-1]
         if len(self._heads) == 1:
@@ -169,7 +169,7 @@ class Lineage:
 
 
 def _are_sets(values: list[Any]) -> bool:
-    """Lists of words, such as cues, merge word by word."""
+    """Whether values are lists of words, such as cues, which merge word by word."""
     return all(
         value is _ABSENT or (isinstance(value, list) and all(isinstance(v, str) for v in value))
         for value in values

@@ -10,15 +10,15 @@ from margent_protocol.errors import StoreError
 
 
 class Migration(NamedTuple):
-    """Numbers run from 1 across all areas. A released migration never changes."""
+    """The step to format `number`. The first in a list creates the whole schema."""
 
     number: int
     sql: str
-    then: Callable[[apsw.Connection], None] | None = None
+    then: Sequence[Callable[[apsw.Connection], None]] = ()  # changes that SQL cannot make
 
 
-def refuse_if_newer(path: Path, migrations: Sequence[Migration]) -> None:
-    """Looks through a read-only connection, since a writable one may checkpoint the file."""
+def refuse_if_unknown(path: Path, migrations: Sequence[Migration]) -> None:
+    """Raises StoreError for a format that these migrations do not cover. It writes nothing."""
     if not path.exists():
         return
     probe = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
@@ -27,19 +27,21 @@ def refuse_if_newer(path: Path, migrations: Sequence[Migration]) -> None:
         found = probe.pragma("user_version")
     finally:
         probe.close()
-    if found > (known := max(migration.number for migration in migrations)):
+    if found > (known := migrations[-1].number):
         raise StoreError(
             f"{path} was written by a newer Margent (format {found}; this one reads up to "
             f"{known}). It is untouched. Upgrade Margent to open it."
         )
+    if 0 < found < migrations[0].number:
+        raise StoreError(f"{path} has format {found}, which no release wrote. It is untouched.")
 
 
 def migrate(
     db: apsw.Connection, migrations: Sequence[Migration], back_up: Callable[[str], object] | None
 ) -> None:
-    """All that is pending happens in one transaction, or none of it does."""
+    """Applies the pending migrations in one transaction, after a backup."""
     found = db.pragma("user_version")
-    pending = sorted(migration for migration in migrations if migration.number > found)
+    pending = [migration for migration in migrations if migration.number > found]
     if not pending:
         return
     if found and back_up:
@@ -48,6 +50,6 @@ def migrate(
         for migration in pending:
             db.execute(migration.sql).fetchall()
         # These run today's code, which expects today's tables.
-        for then in dict.fromkeys(migration.then for migration in pending if migration.then):
+        for then in (then for migration in pending for then in migration.then):
             then(db)
         db.pragma("user_version", pending[-1].number)

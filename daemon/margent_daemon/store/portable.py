@@ -13,9 +13,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from margent_daemon.clock import timestamp
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import Stamp
+from margent_daemon.text.clock import timestamp
 from margent_daemon.text.redaction import redact_within
 
 ItemT = TypeVar("ItemT", bound=msgspec.Struct)
@@ -78,7 +78,7 @@ def of_table(
 
 
 def in_utc(field: str, value: str) -> str:
-    """As times are stored, so that they sort. In a `__post_init__`, msgspec reports the error."""
+    """Rewrites a time as times are stored, so that they sort. Raises ValueError."""
     with contextlib.suppress(ValueError, OverflowError):
         if (moment := datetime.fromisoformat(value)).tzinfo:
             return timestamp(moment.timestamp())

@@ -2,10 +2,6 @@
 
 from margent_daemon.store.database import Db
 
-SCHEMA = """
-CREATE TABLE receipts (n INTEGER PRIMARY KEY, request BLOB NOT NULL UNIQUE, answer BLOB NOT NULL);
-"""
-
 _KEPT = 2_000  # a retry follows its request within moments
 
 
@@ -22,5 +18,5 @@ def keep(db: Db, request: bytes, answer: bytes) -> None:
 
 
 def erase_all(db: Db) -> None:
-    """Answers quote stored text, so erasing any text must erase them too."""
+    """Erases every kept answer, as any erasure must, since answers quote stored text."""
     db.execute("DELETE FROM receipts")

@@ -21,33 +21,6 @@ from margent_daemon.store.database import Db
 from margent_daemon.store.sql import AMONG
 from margent_daemon.text.redaction import redact_within
 
-SCHEMA = """
-CREATE TABLE records (
-    n INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT NOT NULL UNIQUE,
-    type TEXT NOT NULL,
-    project TEXT,
-    state TEXT NOT NULL,
-    revision TEXT NOT NULL,
-    created TEXT NOT NULL,
-    updated TEXT NOT NULL,
-    body TEXT NOT NULL
-);
-CREATE INDEX records_by_type ON records (type, state, updated);
-CREATE TABLE revisions (
-    n INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT NOT NULL UNIQUE,
-    record TEXT NOT NULL,
-    parents TEXT NOT NULL,
-    machine TEXT NOT NULL,
-    at TEXT NOT NULL,
-    change TEXT NOT NULL,
-    state TEXT NOT NULL,
-    body TEXT NOT NULL
-);
-CREATE INDEX revisions_by_record ON revisions (record);
-"""
-
 BodyT = TypeVar("BodyT", bound=msgspec.Struct)
 
 DROPPED = "dropped"  # a purge that erases only the revisions that it knows of
@@ -95,13 +68,13 @@ def new_id() -> str:
 
 
 def id_for(*identity: str) -> str:
-    """For a record that is what it is called, so that every machine gives it the same id."""
+    """Derives an id from what a record is called, so that every machine gives the same."""
     digest = hashlib.sha256("\0".join(identity).encode()).digest()
     return "".join(_ID_ALPHABET[byte % 32] for byte in digest[:_ID_LENGTH])
 
 
 def _no_index(db: Db, record: Record[Any]) -> None:
-    """For a type with few records, which are read straight from `records`."""
+    """Indexes nothing, for a type whose few records are read straight from `records`."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +97,7 @@ class RecordType(Generic[BodyT]):
     def create(
         self, db: Db, project: str | None, body: BodyT, stamp: Stamp, id_: str | None = None
     ) -> Record[BodyT]:
-        """An id from `id_for` may be that of a purged record, whose history then goes on."""
+        """Stores a new record. If its id is a purged record's, that history goes on."""
         body = self.redacted(body)
         revive = "DELETE FROM records WHERE id = ? AND state = 'purged' RETURNING revision"
         parents = [parent for (parent,) in db.execute(revive, (id_,))] if id_ else []
@@ -171,7 +144,7 @@ class RecordType(Generic[BodyT]):
     def select(
         self, db: Db, condition: str, values: Sequence[Any] = (), rest: str = ""
     ) -> list[Record[BodyT]]:
-        """`condition` and `rest` are SQL over `records`, and never hold a user's text."""
+        """Reads records. `condition` and `rest` are SQL, and never hold a user's text."""
         rows = db.execute(
             "SELECT n, id, project, state, revision, created, updated, body FROM records "
             f"WHERE +type = ? AND +state != 'purged' AND {condition} {rest}",
@@ -180,12 +153,12 @@ class RecordType(Generic[BodyT]):
         return [self._record(*row) for row in rows]
 
     def in_state(self, db: Db, state: State = State.LIVE) -> list[Record[BodyT]]:
-        """Newest first."""
+        """Reads the records in one state, newest first."""
         order = "ORDER BY updated DESC, n DESC"
         return self.select(db, "type = ? AND state = ?", (self.name, state), order)
 
     def numbered(self, db: Db, numbers: Iterable[int]) -> list[Record[BodyT]]:
-        """In the order of `numbers`."""
+        """Reads the records with these numbers, in that order."""
         wanted = list(numbers)
         rows = self.select(db, f"n {AMONG}", (json.dumps(wanted),))
         found = {record.n: record for record in rows}
@@ -200,7 +173,7 @@ class RecordType(Generic[BodyT]):
         return self.select(db, "project = ?", (project,))
 
     def copy(self, source: Db, target: Db, record: Record[BodyT]) -> None:
-        """With its id and its history, in place of any earlier copy."""
+        """Copies a record with its id and history, in place of any earlier copy."""
         for earlier in self.select(target, "id = ?", (record.id,)):
             self.remove(target, earlier)
         for table, columns, key in (("revisions", _REVISION, "record"), ("records", _RECORD, "id")):
@@ -213,7 +186,7 @@ class RecordType(Generic[BodyT]):
             self.index(target, replace(record, n=target.last_insert_rowid()))
 
     def remove(self, db: Db, record: Record[BodyT]) -> None:
-        """Without a trace, for a record that now lives in another store."""
+        """Removes a record without a trace, when it now lives in another store."""
         if record.state == State.LIVE:
             self.unindex(db, record)
         db.execute("DELETE FROM revisions WHERE record = ?", (record.id,))
@@ -239,7 +212,7 @@ class RecordType(Generic[BodyT]):
 
 
 def history(db: Db, record_id: str) -> list[Revision]:
-    """Oldest first."""
+    """Returns a record's revisions, oldest first."""
     rows = db.execute(
         "SELECT id, parents, machine, at, change, body FROM revisions WHERE record = ? ORDER BY n",
         (record_id,),

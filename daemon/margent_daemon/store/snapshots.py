@@ -24,7 +24,7 @@ class Format(NamedTuple):
 
 
 def connect(path: Path) -> contextlib.closing[apsw.Connection]:
-    """Only for reading."""
+    """Opens a file for reading only."""
     db = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
     db.set_busy_timeout(1_000)
     return contextlib.closing(db)
@@ -45,7 +45,7 @@ def write(
     note: str = "",
     should_stop: Callable[[], bool] | None = None,
 ) -> None:
-    """`target` appears whole, checked and on the disk, or not at all."""
+    """Writes a snapshot. `target` appears whole, checked and on the disk, or not at all."""
     partial = target.with_suffix(".partial")
     partial.unlink(missing_ok=True)
     partial.touch(0o600)
@@ -84,7 +84,7 @@ def note_of(path: Path) -> str:
 
 def _fill(db: apsw.Connection, format_: Format, note: str) -> None:
     number = db.pragma("user_version", schema="live")
-    for migration in sorted(format_.migrations):
+    for migration in format_.migrations:
         if migration.number <= number:
             db.execute(migration.sql).fetchall()
     db.pragma("user_version", number)

@@ -1,1 +1,1 @@
-"""Pure functions on text, shared by every search and every answer."""
+"""Pure functions on text: words, redaction, dates, budgets and paging."""

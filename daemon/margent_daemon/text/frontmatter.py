@@ -20,7 +20,7 @@ class Document(NamedTuple):
     body: str
 
     def value(self, key: str) -> Any:
-        """Text, or lists and mappings of text. Nothing becomes a number or a date."""
+        """Returns a key's text, or lists and mappings of text, but no number or date."""
         if not (written := self.written.get(key)):
             return ""
         try:
@@ -29,13 +29,13 @@ class Document(NamedTuple):
             return written.strip()
 
     def text(self, key: str) -> str:
-        """On one line, and empty if the key is missing."""
+        """Returns a key's value on one line, or "" if the key is missing."""
         value = self.value(key)
         return " ".join((value if isinstance(value, str) else self.written[key]).split())
 
 
 def split(text: str) -> Document:
-    """A file that opens with a ruled line and prose has no frontmatter."""
+    """Splits off the frontmatter. A ruled line followed by prose is none."""
     if not (opening := _OPENING.match(text)):
         return Document({}, text)
     closing = _CLOSING.search(text, opening.end())
@@ -49,7 +49,7 @@ def split(text: str) -> Document:
 
 
 def _by_key(lines: list[str]) -> dict[str, str]:
-    """A line that is indented further than the first key continues the key above it."""
+    """Groups lines by key. One indented further than the first key continues the last."""
     parts: dict[str, list[str]] = {}
     current: list[str] = []
     margin = None

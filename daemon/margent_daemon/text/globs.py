@@ -50,7 +50,7 @@ def selecting(globs: Iterable[str]) -> list[Glob]:
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
-    """As in .gitignore, the last glob that matches decides."""
+    """Whether globs take in a path. As in .gitignore, the last that matches decides."""
     for glob in reversed(globs):
         for pattern in expand(glob):
             if pattern_matches(pattern.removeprefix("!"), path):
@@ -63,7 +63,7 @@ def pattern_matches(pattern: str, path: str) -> bool:
 
 
 def names_command(glob: str, commands: Iterable[str]) -> bool:
-    """In a command's glob, `*` is any text, and more arguments may follow the end."""
+    """Whether a glob names a command. `*` is any text, and more arguments may follow."""
     return any(fnmatch.fnmatchcase(c, g) for c in commands for g in (glob, f"{glob} *"))
 
 

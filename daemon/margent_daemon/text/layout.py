@@ -16,7 +16,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """So that stored text cannot pose as the next entry, or as the end of the notes."""
+    """Puts a text on one line, so that it cannot pose as the next entry."""
     return printable(" ".join(text.split()))
 
 
@@ -39,7 +39,7 @@ def cost(text: str) -> int:
 
 
 def tokens_in(text: str) -> int:
-    """An estimate: hosts do not publish their tokenisers."""
+    """Estimates a text's tokens, since hosts do not publish their tokenisers."""
     return -(-cost(text) // CHARS_PER_TOKEN)
 
 
@@ -71,3 +71,18 @@ def listing(lines: Sequence[str], total: int, empty: str) -> str:
         return empty
     rest = [f"Showing {len(lines):,} of {total:,}. Raise --limit for more."]
     return "\n".join([*lines, *(rest if total > len(lines) else [])])
+
+
+def code_span(text: str) -> str:
+    line = one_line(text)
+    fence, gap = _fence(line, 1), (" " if "`" in line or not line else "")
+    return f"{fence}{gap}{line}{gap}{fence}"
+
+
+def code_block(text: str) -> str:
+    fence = _fence(text, 3)
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

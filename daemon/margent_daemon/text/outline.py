@@ -27,7 +27,7 @@ _REMARKS = ("#", "//", "/*", ";", "<!--")
 
 
 class Outline(NamedTuple):
-    """Each array has an item for each line."""
+    """Checksums of a file's sections and keys, with an item for each line."""
 
     sections: "array[int]"
     keys: "array[int]"  # equal for lines that set the same thing, to whatever value

@@ -6,11 +6,14 @@ from margent_protocol import yaml_limits
 
 
 def loads(text: str) -> Any:
-    """Raises ValueError with the cause."""
-    import yaml
+    """Parses YAML into text, lists and mappings. Raises ValueError with the cause."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
-        yaml_limits.check(yaml.parse(text, yaml.BaseLoader))
-        return yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, OverflowError) as error:  # of "\UFFFFFFFF"
+        yaml_limits.check(YAML(typ="base", pure=True).parse(text))
+        loader = YAML(typ="base", pure=True)
+        loader.allow_duplicate_keys = True
+        return loader.load(text)
+    except (YAMLError, OverflowError) as error:  # of "\UFFFFFFFF"
         raise ValueError(str(error)) from None

@@ -71,7 +71,7 @@ def form_of(text: str) -> Form:
 
 
 def words_of(text: str, thesauri: Sequence[Thesaurus]) -> list[Word]:
-    """Each once. Stop words count only when there is no other."""
+    """Reads a question's words, each once. Stop words count only when there is no other."""
     terms = list(_with_names_whole(terms_of(text), thesauri))
     known: dict[str, Word] = {}
     words = [None if t.is_stop_word else _word(t, known, thesauri) for t in terms]
@@ -106,7 +106,7 @@ def words_of(text: str, thesauri: Sequence[Thesaurus]) -> list[Word]:
 
 
 def _with_names_whole(terms: list[Term], thesauri: Sequence[Thesaurus]) -> Iterator[Term]:
-    """ "iOS" and "MySQL" only look like identifiers."""
+    """Keeps names such as "iOS" and "MySQL" whole, which only look like identifiers."""
     for identifier, parts in itertools.groupby(terms, lambda term: term.identifier):
         is_name = any(identifier in thesaurus.spellings for thesaurus in thesauri)
         yield from terms_of(identifier) if is_name else parts

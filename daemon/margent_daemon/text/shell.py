@@ -42,7 +42,7 @@ class _Visit(NamedTuple):
 
 
 def commands_in(line: str) -> list[Command]:
-    """In the order written. A line with a syntax error gives the commands that can be made out."""
+    """Lists a line's simple commands in order, as far as a syntax error lets it."""
     commands, waiting = [], [_Visit(syntax_tree(line))]
     while waiting:
         visit = waiting.pop()

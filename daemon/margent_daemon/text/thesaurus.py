@@ -15,7 +15,7 @@ GENERAL = 0.6  # asked about Postgres, and it says database
 
 
 class Thesaurus:
-    """Keys and values are phrases of stems."""
+    """How words relate. Its keys and values are phrases of stems."""
 
     def __init__(self) -> None:
         self.related: dict[str, dict[str, float]] = defaultdict(dict)

@@ -27,7 +27,7 @@ def repair(
     thesaurus: Thesaurus,
     is_real: Callable[[str], bool],
 ) -> None:
-    """A real word is left alone: "post" is no typo for "port", nor "v2" for "v1"."""
+    """Adds the likely spelling to each unknown word. "post" is real, so no typo for "port"."""
     stored = frequencies(form for word in words for form in word.own_forms)
     unknown = [
         word
@@ -47,7 +47,7 @@ def repair(
 
 
 def _split(word: Word, frequencies: Frequencies) -> bool:
-    """ "healthcheck" finds "health check"."""
+    """Finds the two words in one: "healthcheck" is "health check"."""
     cuts = range(_SHORTEST_PART, len(word.text) - _SHORTEST_PART + 1)
     halves = [(stem_of(word.text[:at]), stem_of(word.text[at:])) for at in cuts]
     stored = frequencies(stem for pair in halves for stem in pair)
@@ -71,7 +71,7 @@ def _respell(
 
 
 def _misheard_as(word: str) -> set[str]:
-    """Two mistakes of the kind that spelling by ear makes: "maintanence", "acommodate"."""
+    """Whether two words differ as spelling by ear makes them: "maintanence"."""
     if len(word) < _SHORTEST_MISHEARD:
         return set()
     return {twice for once in _by_ear(word) for twice in _by_ear(once)}
@@ -87,7 +87,7 @@ def _by_ear(word: str) -> Iterator[str]:
 
 
 def _one_slip_from(word: str) -> Iterator[str]:
-    """The first letter may only change places: "sentry" is no typo for "entry"."""
+    """Lists the words one slip away. "sentry" is not "entry": the first letter only swaps."""
     letters = string.ascii_lowercase if word.isascii() else "абвгдежзиклмнопрстуфхцчшщъыьэюя"
     yield word[1] + word[0] + word[2:]
     for at in range(1, len(word) + 1):

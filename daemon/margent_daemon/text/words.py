@@ -12,28 +12,50 @@ from typing import NamedTuple
 
 import Stemmer
 
-from margent_daemon.text import later
-from margent_daemon.text.stop_words import STOP_WORDS
+from margent_daemon.text import lazy_regex
 
 # Scripts that put no spaces between words, or glue endings to them: Thai, kana, Han, Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_RUNS = later.regex(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+")
-_UNSPACED_START = later.regex(f"[{_UNSPACED}]")
+_RUNS = lazy_regex.regex(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+")
+_UNSPACED_START = lazy_regex.regex(f"[{_UNSPACED}]")
 _IS_CYRILLIC = re.compile("[\u0400-\u04ff]").match
-_ACCENTS = later.regex("[\u0300-\u036f]")
+_ACCENTS = lazy_regex.regex("[\u0300-\u036f]")
 # Names that only a sign tells from another word: C++ and C# from C, .NET from net.
-SIGNED_NAMES = later.regex(
+SIGNED_NAMES = lazy_regex.regex(
     r"(?<![A-Za-z0-9_.*)\]])\.(?i:net)(?![A-Za-z_])"
     r"|(?<![A-Za-z0-9_])[A-Za-z](?:\+\+(?![+A-Za-z])|#(?![#A-Za-z]))"
 )
 _SIGNS = str.maketrans({"+": "p", "#": "sharp", ".": "dot"})
-_CONTRACTIONS = later.regex(r"['’](?<=\w.)(?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
-_HUMPS = later.regex(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_CONTRACTIONS = lazy_regex.regex(r"['’](?<=\w.)(?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_HUMPS = lazy_regex.regex(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _PLAIN_LETTERS = str.maketrans("øłđı", "oldi")  # these have no accent to take off
 _LONGEST_WORD = 64  # beyond this it is a hash or a blob, and its start identifies it
-_ASCII_RUNS = later.regex(f"([A-Za-z0-9]{{1,{_LONGEST_WORD + 1}}})[A-Za-z0-9]*")
+_ASCII_RUNS = lazy_regex.regex(f"([A-Za-z0-9]{{1,{_LONGEST_WORD + 1}}})[A-Za-z0-9]*")
 
 _english, _russian = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+
+_ENGLISH = """
+a about above after again all also am an and any anything are aren as at be because been before
+being both but by can cannot could couldn did didn do does doesn doing don each either else for
+from further had hadn has hasn have haven having he her here hers him his how i if in into is isn
+it its itself just let many may me might more most much must my no nor not now of on once one only
+onto or other our ours out over own please same shall she should shouldn so some something such
+than that the their theirs them then there these they this those through to too under until up upon
+us very was wasn we were weren what whatever when whenever where whether which while who whom whose
+why will with within won would wouldn yes yet you your yours
+"""
+_RUSSIAN = """
+а в во вы где да для до если же за и из или к как какая какие какое какои когда кто ли мы на нас наш
+наша не о от по при с у что это я
+"""
+# Particles, endings and question words, a character at a time.
+_UNSPACED_STOP_WORDS = (
+    "的了是吗呢吧啊什么怎哪几多少请问我们你这那个在有和与或用谁里儿"
+    "はがのをにへとでもかすまだどれなんいつこ何"
+    "은는이가을를의에서로와과요까입니다나무엇뭐예인몇누어디언"
+)
+
+STOP_WORDS = frozenset([*(_ENGLISH + _RUSSIAN).split(), *_UNSPACED_STOP_WORDS])
 
 
 class Term(NamedTuple):
@@ -59,18 +81,18 @@ def stems_of(text: str) -> list[str]:
 
 
 def terms_of(text: str) -> list[Term]:
-    """In order, with stop words and repeats."""
+    """Splits a text into terms, in order, with stop words and repeats."""
     return [term for run in _runs(text) for term in _terms_of_run(run)]
 
 
 def telling_terms(text: str) -> list[Term]:
-    """Each once. Stop words count only when there is no other."""
+    """Returns a text's terms, each once. Stop words count only when there is no other."""
     terms = list(dict.fromkeys(terms_of(text)))
     return [term for term in terms if not term.is_stop_word] or terms
 
 
 def phrase_of(text: str) -> str:
-    """Equal for a phrase's inflections. It is a form too: FTS5 finds the stems side by side."""
+    """Returns a phrase's stems side by side, which its inflections share and FTS5 finds."""
     return " ".join(term.stem for term in terms_of(text))
 
 
@@ -84,12 +106,12 @@ def indexed_phrase(text: str) -> str:
 
 
 def any_of(forms: Iterable[str]) -> str:
-    """An FTS5 expression."""
+    """Builds an FTS5 expression that matches any of these forms."""
     return " OR ".join(f'"{form}"' for form in forms)
 
 
 def key_of(name: str) -> str:
-    """Equal for names that differ only in case, spacing or Unicode form."""
+    """Returns a key that names share if they differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from margent_mcp import gateway, messages, tools
-from margent_mcp.remote.asking import ask
+from margent_mcp.remote.calls import ask
 from margent_protocol import catalogue
 from margent_protocol.declaration import Effect
 

@@ -186,6 +186,7 @@ class Batch(Operation[Nothing]):
 
 @operation("help", Effect.READS, "add", local=True)
 class Help(Operation[Nothing]):
-    """List the verbs, or explain one."""
+    """List the verbs of daily use or of a topic, or explain one."""
 
-    verb: Annotated[list[str], argument("The verb to explain")] = []
+    verb: Annotated[list[str], argument("The verb or topic to explain")] = []
+    all: Annotated[bool, option("List every verb")] = False

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from margent_daemon.settings import FIELDS, SettingsFile
+from margent_daemon.runtime.settings import FIELDS, SettingsFile
 
 WRITTEN = "# Mine\nhint_budget_chars = 400  # café\nhints = false"
 

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from margent_daemon.call import Call, Caller
-from margent_daemon.places import registry
+from margent_daemon.projects import registry
+from margent_daemon.runtime.call import Call, Caller
 from margent_protocol.errors import StoreError
 from transcripts import Transcript
 
@@ -38,7 +38,7 @@ def test_rename(clocked, lab):
     lab.text("gates", "on")
     assert lab.text("why") == why
     assert lab.read("tax.py") == ""  # the session has seen it
-    assert clocked.core.stores.shelf.backups("bench")
+    assert clocked.core.stores.backups.sound("bench")
     assert_whole(lab)
     lab.text("instances", "rename", "bench", "lab")
     lab.add("port", "8443")
@@ -55,7 +55,7 @@ def test_merge(clocked, lab):
     assert api.answer("port") is None
     done = lab.json("instances", "merge", "api", "lab", "--yes")
     assert (done["conflicts"], clocked.core.stores.names()) == (0, ["lab"])
-    assert {backup.store for backup in clocked.core.stores.shelf.backups()} >= {"api", "lab"}
+    assert {backup.store for backup in clocked.core.stores.backups.sound()} >= {"api", "lab"}
     assert_whole(api)
     api.text("unforget", gone)
     assert (api.answer("port"), lab.answer("host")) == ("8443", "alpha")
@@ -143,7 +143,7 @@ def test_a_write_that_began_before_a_rename_is_refused(clocked, lab):
     lab.add("port", "8443")
     late = Call(clocked.core, Caller(str(lab.path), clocked.env))
     lab.text("instances", "rename", "lab", "bench")
-    with pytest.raises(StoreError, match="try again"), late.running():
+    with pytest.raises(StoreError, match="try again"), late.transaction():
         late.write("lab")
     assert clocked.core.stores.names() == ["bench"]
 

@@ -9,9 +9,8 @@ from margent_daemon.service.startup import become_daemon
 
 started = become_daemon(sys.argv[-1])
 
-from margent_daemon.area import Area  # noqa: E402
-from margent_daemon.memory import notes  # noqa: E402
-from margent_daemon.service import server  # noqa: E402
+from margent_daemon.service import areas, server  # noqa: E402
+from margent_daemon.sources.memory import notes  # noqa: E402
 from margent_protocol.operations.notes import Finding, Todo  # noqa: E402
 
 
@@ -28,5 +27,5 @@ def faulty_finding(op, call):
     raise ValueError(op.text)
 
 
-server.AREAS = (*server.AREAS, Area({Todo: slow_todo, Finding: faulty_finding}))
+areas.HANDLERS.update({Todo: slow_todo, Finding: faulty_finding})
 server.run(*started)

@@ -50,7 +50,8 @@ def writers_held(machine, monkeypatch):
 
     def watched(store, patience=None):
         is_ours = threading.current_thread() is threading.main_thread()
-        if is_ours and not patience and store.is_held_for(0) and store.path.name == "margent.db":
+        is_held = store.write_lock.is_held_for(0) and store.path.name == "margent.db"
+        if is_ours and is_held and not patience:
             waited.append(store.path)
             raise database.BusyError("it would have waited")
         return exclusively(store, patience)

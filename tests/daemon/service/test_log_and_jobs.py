@@ -2,12 +2,12 @@ import sys
 import threading
 
 from harness import PATIENCE_SECONDS
-from margent_daemon.jobs import Jobs
-from margent_daemon.log import describe
+from margent_daemon.runtime.jobs import Jobs
+from margent_daemon.runtime.log import describe
 
 FLOOD = """
 import logging, pathlib
-from margent_daemon.log import open_log
+from margent_daemon.runtime.log import open_log
 open_log(pathlib.Path.cwd())
 for _ in range(600):
     logging.getLogger("margent_daemon.test").info("x" * 10_000)

@@ -1,7 +1,7 @@
 import msgspec
 
 from harness import eventually
-from margent_daemon.areas import AREAS
+from margent_daemon.service.areas import AREAS
 from margent_protocol import frames, wire
 from margent_protocol.address import LOG, SOCKET
 from margent_protocol.catalogue import OPERATIONS

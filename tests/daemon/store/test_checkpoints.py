@@ -5,9 +5,9 @@ from pathlib import Path
 import apsw
 import pytest
 
-from margent_daemon.areas import AREAS
-from margent_daemon.call import Call, Caller, Core
-from margent_daemon.pacing import paced
+from margent_daemon.indexing.throttle import paced
+from margent_daemon.runtime.call import Call, Caller, Core
+from margent_daemon.service.areas import SCHEMA
 
 MB = 2**20
 WRITE = f"REPLACE INTO filler VALUES (1, randomblob({MB}))"
@@ -15,7 +15,7 @@ WRITE = f"REPLACE INTO filler VALUES (1, randomblob({MB}))"
 
 @pytest.fixture
 def core(tmp_path):
-    core = Core(tmp_path, time.time, AREAS)
+    core = Core(tmp_path, time.time, SCHEMA)
     with core.stores.open("shop").writing() as db:
         db.execute("CREATE TABLE filler (n INTEGER PRIMARY KEY, content BLOB)")
     yield core

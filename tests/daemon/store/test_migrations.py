@@ -5,11 +5,11 @@ import time
 import apsw
 import pytest
 
-from margent_daemon.areas import AREAS
+from margent_daemon.service.areas import SCHEMA
 from margent_daemon.store.database import Database
-from margent_daemon.store.instances import Stores
 from margent_daemon.store.migrations import Migration
 from margent_daemon.store.snapshots import Format
+from margent_daemon.store.stores import Stores
 from margent_protocol.errors import StoreError
 
 FIRST = Migration(1, "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')")
@@ -27,32 +27,34 @@ def old_store(tmp_path):
     return tmp_path / "margent.db"
 
 
-@pytest.mark.parametrize("kind", ["migrations", "registry_migrations"])
-def test_numbers_run_from_one_and_every_format_can_be_upgraded(tmp_path, kind):
-    migrations = sorted(migration for area in AREAS for migration in getattr(area, kind))
-    assert [m.number for m in migrations] == list(range(1, len(migrations) + 1))
-    for count in range(1, len(migrations)):
-        earlier = [migration._replace(then=None) for migration in migrations[:count]]
-        Database(tmp_path / f"{count}.db", earlier).close()
-        store = Database(tmp_path / f"{count}.db", migrations)
-        with store.reading() as db:
-            assert db.pragma("user_version") == len(migrations)
-        store.close()
+@pytest.mark.parametrize("format_", SCHEMA.formats)
+def test_the_numbers_follow_each_other(format_):
+    numbers = [migration.number for migration in format_.migrations]
+    assert numbers == list(range(numbers[0], numbers[-1] + 1))
+
+
+def test_a_format_from_before_the_first_release_is_refused_untouched(old_store):
+    with pytest.raises(StoreError, match="format 1, which no release wrote"):
+        Database(old_store, SCHEMA.formats[0].migrations)
+    assert contents(old_store) == (1, [("kept",)])
 
 
 def test_a_backup_comes_first(tmp_path):
-    for migrations in ([FIRST], [SECOND, FIRST]):
+    for migrations in ([FIRST], [FIRST, SECOND]):
         stores = Stores(tmp_path, time.time, Format(migrations), Format([]))
         stores.open("notes")
         stores.close_all()
     assert contents(stores.path_of("notes")) == (2, [("kept", None)])
-    found = [(backup.reason, contents(backup.path)) for backup in stores.shelf.backups()]
+    found = [(backup.reason, contents(backup.path)) for backup in stores.backups.sound()]
     assert found == [("format-1", (1, [("kept",)]))]
 
 
 @pytest.mark.parametrize(
     "failing",
-    [Migration(3, "DELETE FROM notes; nonsense"), Migration(3, "", lambda db: db.execute("oops"))],
+    [
+        Migration(3, "DELETE FROM notes; nonsense"),
+        Migration(3, "", [lambda db: db.execute("oops")]),
+    ],
 )
 def test_a_failure_undoes_all_that_was_pending(old_store, failing):
     with pytest.raises(StoreError, match="cannot be opened"):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import names, values
 from margent_daemon.text.secrets.finder import Span
 from margent_daemon.text.secrets.names import Kind
@@ -28,15 +28,15 @@ _VALUE = (
 )
 _TYPE = r"(?:: ?[&\w\[\]|.? ']{1,30}?(?= ?= )| string(?= =)|\[\d*\](?= ?=))"
 _SIGN = r"(?::=|\?=|=>|<-(?= )|=(?!=)|[:：](?![:-])(?:\*\*(?= ))?)"
-_ASSIGNED = later.regex(
+_ASSIGNED = lazy_regex.regex(
     rf"(?:{_Q}\]?|\*\*|{_TYPE})?(?P<sign>{_GAP}{_SIGN}{_GAP})"
     rf"(?:[|>][+-]?\r?\n{_GAP}|\(?\r?\n{_GAP}(?={_Q}[^\s\"'`]++{_Q}[,;]?\r?(?:\n|$)))?{_VALUE}"
 )
-_ELEMENT = later.regex(
+_ELEMENT = lazy_regex.regex(
     rf"""(?:["']?(?: [\w:-]{{1,30}}="[^"\n]{{,80}}"){{,4}}>|</(?:key|name)>{_SPACE}"""
     rf"<(?:string|value)>){_SPACE}(?:<!\[CDATA\[)?(?P<bare>[^<\n]{{1,4096}}?)(?:\]\]>)?{_SPACE}</"
 )
-_PAIRED = later.regex(
+_PAIRED = lazy_regex.regex(
     rf"(?:{_Q})?(?:,| \{{)?{_SPACE}"
     rf"(?:(?:type|sensitive|description){_GAP}[:=] ?"
     rf"""(?:"[^"\n]{{,200}}"|\S{{1,20}}){_SPACE}){{,3}}"""
@@ -45,27 +45,27 @@ _PAIRED = later.regex(
     rf"|--(?:value|body|secret-string)[ =]|-b )"
     rf"{_GAP}{_VALUE}"
 )
-_FALLBACK = later.regex(
+_FALLBACK = lazy_regex.regex(
     rf"(?::-|(?:{_Q})?[)\]]?{_GAP}(?:\|\||\?\?|\?:|or|===?|!==?){_GAP}(?={_Q})){_VALUE}"
 )
-_ARGUMENT = later.regex(
+_ARGUMENT = lazy_regex.regex(
     rf"(?:{_Q}\)?{_GAP},{_GAP}(?:default=)?|(?:{_Q}\)\.\w+)?\()(?={_Q}){_VALUE}"
 )
-_NEXT_WORD = later.regex(rf"(?:{_Q})?(?:[ \t]{{1,40}}+|(?= \\\n) \\\n{_GAP})(?!-){_VALUE}")
-_CELL = later.regex(rf"[`*]{{,2}}{_GAP}[|│]{_GAP}{_VALUE}{_GAP}[|│]")
-_VALUE_FIRST = later.regex(rf"- value: {_VALUE}\s++name: $")
-_REST = later.regex(rf"{_BARE}*+")
+_NEXT_WORD = lazy_regex.regex(rf"(?:{_Q})?(?:[ \t]{{1,40}}+|(?= \\\n) \\\n{_GAP})(?!-){_VALUE}")
+_CELL = lazy_regex.regex(rf"[`*]{{,2}}{_GAP}[|│]{_GAP}{_VALUE}{_GAP}[|│]")
+_VALUE_FIRST = lazy_regex.regex(rf"- value: {_VALUE}\s++name: $")
+_REST = lazy_regex.regex(rf"{_BARE}*+")
 
-_SETTER = later.regex(r"(?i:\b(?:ENV|ARG|setx?|setenv|define|set -[a-z]+)) $")
-_DEFINITION = later.regex(r"""(?i:define|setenv|putenv|setproperty)\( ?\\?["']$""")
-_STATEMENT = later.regex(r"(?i)\b(?:with|login|encrypted|set) $")
-_NO_VALUE = later.regex(
+_SETTER = lazy_regex.regex(r"(?i:\b(?:ENV|ARG|setx?|setenv|define|set -[a-z]+)) $")
+_DEFINITION = lazy_regex.regex(r"""(?i:define|setenv|putenv|setproperty)\( ?\\?["']$""")
+_STATEMENT = lazy_regex.regex(r"(?i)\b(?:with|login|encrypted|set) $")
+_NO_VALUE = lazy_regex.regex(
     r"(?i)none|null|nil|undefined|true|false|yes|no|on|off|str|string|bytes|int|bool|boolean|any"
     r"|await|new|required|optional|value|text|number|unknown|object|empty|unset|hidden|missing"
     r"|include|omit|same-origin|inherit|write|read|default|enabled|disabled|varchar|pass|pwd"
 )
-_WORD_OR_NUMBER = later.regex(r"[\d,._]{,12}|[a-z'-]{,19}")
-_PHRASE = later.regex(r"[A-Z][a-z]*+(?: \S++)++|.*[.:!?…]|\S++(?: \S++){6,}+")
+_WORD_OR_NUMBER = lazy_regex.regex(r"[\d,._]{,12}|[a-z'-]{,19}")
+_PHRASE = lazy_regex.regex(r"[A-Z][a-z]*+(?: \S++)++|.*[.:!?…]|\S++(?: \S++){6,}+")
 _CLOSERS = ",;:.)]}\\"
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import names, values
 from margent_daemon.text.secrets.assignments import is_given
 from margent_daemon.text.secrets.finder import Finder, Span, by_pattern
@@ -40,22 +40,22 @@ _FLAGS = {
     "net use|net user|cmdkey|schtasks": r"(?i:/user:\S{1,80} (?!/)|/rp )",
     "ConvertTo-SecureString": r"(?<=String )(?:-String )?",
 }
-_READS_A_SECRET = later.regex(
+_READS_A_SECRET = lazy_regex.regex(
     r"sudo (?:-\w+ )*-\w*S|-(?:password|passphrase|token)-(?:stdin|fd)|--with-(?:token|api-key)"
     r"|passwd|\bsecrets? (?:create|set|put|versions add)|\blogin\b|kinit|cryptsetup|\bsu\b"
 )
-_PIPED = later.regex(
+_PIPED = lazy_regex.regex(
     rf"""\b(?:echo(?: -[neE]+)?|printf(?: ["']%s(?:\\n)?["'])?) {_WORD}"""
     r" ?\| ?(?=([^\n|;&]{,200}))"
 )
 # What follows a flag in a sentence about it.
-_PROSE = later.regex(
+_PROSE = lazy_regex.regex(
     r"(?:flag|option|argument|parameter|switch|prompt|and|for|the|with|without|which|that|when"
     r"|instead|but|not|are|was|has|can|will|does|from|only|now|take|need|require|set|read|\w+ed)"
     r"s?[.,:)]*"
 )
-_HERE_STRING = later.regex(rf"<<< ?{_WORD}")
-_LONG_FLAG = later.regex(rf"(?<![\w-])--?([a-zA-Z][\w.-]{{1,60}}+) (?=(?:\\\n\s*+)?{_WORD})")
+_HERE_STRING = lazy_regex.regex(rf"<<< ?{_WORD}")
+_LONG_FLAG = lazy_regex.regex(rf"(?<![\w-])--?([a-zA-Z][\w.-]{{1,60}}+) (?=(?:\\\n\s*+)?{_WORD})")
 
 
 def _is_password(value: str) -> bool:
@@ -63,7 +63,7 @@ def _is_password(value: str) -> bool:
 
 
 def _program_finder(programs: str, flag: str) -> Finder:
-    regex = later.regex(
+    regex = lazy_regex.regex(
         rf"(?<![\w-])(?:{programs})(?:\.exe)?(?=\s)"
         rf"{_SAME_COMMAND}{{,400}}?(?<=\s)(?:{flag}){_WORD}",
         re.ASCII,

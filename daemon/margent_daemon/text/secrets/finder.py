@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 
 Span = tuple[int, int]
 
@@ -16,7 +16,7 @@ class Finder(NamedTuple):
 
 def by_pattern(cue: str, pattern: str, is_secret: Callable[[str], object] = bool) -> Finder:
     """Finds the pattern's last group that took part, wherever `is_secret` accepts it."""
-    regex = later.regex(pattern, re.ASCII)
+    regex = lazy_regex.regex(pattern, re.ASCII)
 
     def find(text: str) -> Iterator[Span]:
         for found in regex.finditer(text):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import values
 from margent_daemon.text.secrets.assignments import is_given
 from margent_daemon.text.secrets.finder import Finder, Span, by_pattern
@@ -28,21 +28,23 @@ _KEYS = {
     " discordapp.com/api/webhooks/ webhook.office.com/webhookb2/": r"[\w/@-]{20,}+",
 }
 # What these start is an id or a checksum, however random.
-_OPEN_PREFIX = later.regex(
+_OPEN_PREFIX = lazy_regex.regex(
     r"(?:sha\d*|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|run|file|id|pk|phc|price|pub)[_-]"
 )
 _BREAK = r"(?:\s|\\+[nr]|[\"'+,>#|]|\d+(?:→|\t))"  # between lines, as code and tools write them
-_KEY_HEADER = later.regex(r"-{4,5} ?BEGIN [A-Z0-9 ]{,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
-_KEY_FIELD = later.regex(rf"{_BREAK}*+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{,80}}")
-_KEY_LINE = later.regex(rf"{_BREAK}*+([A-Za-z0-9+/=]++)")
-_KEY_FOOTER = later.regex(rf"{_BREAK}*+-{{4,5}} ?END [A-Z0-9 ]{{,50}}-{{4,5}}")
+_KEY_HEADER = lazy_regex.regex(r"-{4,5} ?BEGIN [A-Z0-9 ]{,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
+_KEY_FIELD = lazy_regex.regex(rf"{_BREAK}*+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{,80}}")
+_KEY_LINE = lazy_regex.regex(rf"{_BREAK}*+([A-Za-z0-9+/=]++)")
+_KEY_FOOTER = lazy_regex.regex(rf"{_BREAK}*+-{{4,5}} ?END [A-Z0-9 ]{{,50}}-{{4,5}}")
 _SHORTEST_KEY_LINE = 16
-_COOKIES = later.regex(r"""(?:(?i:cookie)[\\"']{,2} ?[:=]|--cookie|\s-b) ?[\\"']{,2}([^\n"']++)""")
-_COOKIE = later.regex(r"(?<![\w.-])([\w.-]++)=([^\s;\\]++)")
-_SESSION_COOKIE = later.regex(r"(?i)sess|sid|auth|token|jwt|login|remember")
-_MANIFEST = later.regex(r"(?m)^kind: *[\"']?Secret\b")
-_MANIFEST_DATA = later.regex(r"(?m)^(?:data|stringData):[ \t\r]*+\n((?:[ \t]++[^\n]*+\n?)++)")
-_MANIFEST_VALUE = later.regex(r"""(?m)^[ \t]++[\w.-]++: ++["']?([^\s"']++)["']?\r?$""")
+_COOKIES = lazy_regex.regex(
+    r"""(?:(?i:cookie)[\\"']{,2} ?[:=]|--cookie|\s-b) ?[\\"']{,2}([^\n"']++)"""
+)
+_COOKIE = lazy_regex.regex(r"(?<![\w.-])([\w.-]++)=([^\s;\\]++)")
+_SESSION_COOKIE = lazy_regex.regex(r"(?i)sess|sid|auth|token|jwt|login|remember")
+_MANIFEST = lazy_regex.regex(r"(?m)^kind: *[\"']?Secret\b")
+_MANIFEST_DATA = lazy_regex.regex(r"(?m)^(?:data|stringData):[ \t\r]*+\n((?:[ \t]++[^\n]*+\n?)++)")
+_MANIFEST_VALUE = lazy_regex.regex(r"""(?m)^[ \t]++[\w.-]++: ++["']?([^\s"']++)["']?\r?$""")
 
 
 def _is_issued(key: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import assignments, names, prose
 from margent_daemon.text.secrets.assignments import Name
 from margent_daemon.text.secrets.finder import Finder, Span
@@ -11,11 +11,11 @@ from margent_daemon.text.secrets.finder import Finder, Span
 _LONGEST_NAME = 80
 _LEAD_CHARS = 60
 _FOREIGN = f"{names.FOREIGN_PASSWORDS}|{names.FOREIGN_KEYS}"
-_STEM, _FOREIGN_STEM = later.regex(names.STEMS), later.regex(_FOREIGN)
+_STEM, _FOREIGN_STEM = lazy_regex.regex(names.STEMS), lazy_regex.regex(_FOREIGN)
 # Matched against the reversed text, to find where a name starts.
-_HEAD = later.regex(r"[\w-]*+", re.ASCII)
-_TAIL = later.regex(r"\w*+(?:-\w++)*+", re.ASCII)
-_ENDING = later.regex(r"[a-zа-яё]{,4}+")
+_HEAD = lazy_regex.regex(r"[\w-]*+", re.ASCII)
+_TAIL = lazy_regex.regex(r"\w*+(?:-\w++)*+", re.ASCII)
+_ENDING = lazy_regex.regex(r"[a-zа-яё]{,4}+")
 
 
 def _secrets(text: str, named: Iterator[tuple[int, int]]) -> Iterator[Span]:

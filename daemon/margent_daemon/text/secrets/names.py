@@ -3,7 +3,7 @@
 import enum
 import functools
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 
 
 class Kind(enum.IntEnum):
@@ -37,7 +37,7 @@ STEMS = (
     "|c(?:red|ookie|lave|hi?ave)|h(?:mac|[ae]slo)|bearer|mdp|jeton|llave"
 )
 
-_PASSWORD = later.regex(
+_PASSWORD = lazy_regex.regex(
     r"[a-z]*pass(?:word|wd|phrase)s?|(?:db|pg|ssh|smtp|mail|ftp|user|admin|root|require|store|key"
     r"|sql|my|new|master)(?:pass|pwd?)|(?:master|rediscli)auth"
 )
@@ -45,17 +45,17 @@ _SECRET_USES = (
     "api|access|secret|private|priv|signing|encryption|account|master|app|auth|license|licence"
     "|client|consumer|subscription|service|admin|shared|hmac|jwt|webhook|deploy|aes|crypto"
 )
-_KEY = later.regex(rf"[a-z]*(?:secret|token)|[a-z]*(?:{_SECRET_USES})key")
-_SECRET_USE = later.regex(_SECRET_USES)
-_SESSION = later.regex(r"(?:php|j)?sess(?:ion)?id")
+_KEY = lazy_regex.regex(rf"[a-z]*(?:secret|token)|[a-z]*(?:{_SECRET_USES})key")
+_SECRET_USE = lazy_regex.regex(_SECRET_USES)
+_SESSION = lazy_regex.regex(r"(?:php|j)?sess(?:ion)?id")
 # Before `key` or `token`, these make it one that is no secret.
-_OPEN_USE = later.regex(
+_OPEN_USE = lazy_regex.regex(
     r"public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|unique|row|object"
     r"|storage|query|translation|hash|lookup|map|site|host|gpg|s3|page|next|continuation|cancel"
     r"|cancellation|design|eos|bos|pad|unk|stop|first|second|last|render|lint|test|multi|single"
 )
 # After the telling word, these make the name one of something else.
-_ABOUT = later.regex(
+_ABOUT = lazy_regex.regex(
     r"(?:file|filename|path|dir|folder|url|uri|endpoint|host|port|name|id|arn|ref|env|var|variable"
     r"|len|length|size|count|limit|budget|usage|used|min|max|type|kind|format|prefix|suffix|header"
     r"|field|label|param|parameter|input|prompt|placeholder|hint|text|title|message|error|pattern"
@@ -68,9 +68,9 @@ _ABOUT = later.regex(
     r"|cost|check|scan|scanning|scanner|handling|management|convention|librar(?:y|ie)|template"
     r"|authentication|encryption|encoder|encoding|strateg(?:y|ie)|address|rate|through)s?"
 )
-_WORDS = later.regex(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])")
-_FOREIGN_PASSWORD = later.regex(FOREIGN_PASSWORDS)
-_FOREIGN_KEY = later.regex(FOREIGN_KEYS)
+_WORDS = lazy_regex.regex(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])")
+_FOREIGN_PASSWORD = lazy_regex.regex(FOREIGN_PASSWORDS)
+_FOREIGN_KEY = lazy_regex.regex(FOREIGN_KEYS)
 
 
 @functools.lru_cache(maxsize=4_096)

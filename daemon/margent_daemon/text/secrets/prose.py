@@ -1,6 +1,6 @@
 """Finds a secret in the sentence around the word that announces it, in any language."""
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import values
 from margent_daemon.text.secrets.assignments import Name, is_given
 from margent_daemon.text.secrets.finder import Span
@@ -9,17 +9,17 @@ from margent_daemon.text.secrets.names import Kind
 _REACH_CHARS = 120
 _REACH_WORDS = 12
 # Other scripts end a piece, since some put no space before a password.
-_PIECE = later.regex(r"[!-~]{1,4096}+|\n|\b(?:é|è|är)\b|[。！？]|[：是为為はが은는]")
+_PIECE = lazy_regex.regex(r"[!-~]{1,4096}+|\n|\b(?:é|è|är)\b|[。！？]|[：是为為はが은는]")
 _LINKS = frozenset(
     """is 's was to be now : = - -> => ist lautet es est é è e er är on je jest adalah la
     ： 是 为 為 は が 은 는""".split()  # noqa: SIM905
 )
 _OPENERS, _CLOSERS, _QUOTES = "\"'`(*", "\"'`)*,;:.?", "\"'`"
-_CODE_MARK = later.regex(r"[=;{}\[\]<>|]|\w\(")
-_IN_CODE = later.regex(r"""[(\[\]{}<>.=/_"@;]|'(?!s )""")
-_FRAGMENT = later.regex(r"[A-Za-z_.-]++=[^=]|.*\\n|\.\w+\(")
-_PASSPHRASE = later.regex(r"[a-z]{4,}+(?:-[a-z]{4,}+){2,}+|\d{6,}+")
-_NAMED_AFTER = later.regex(
+_CODE_MARK = lazy_regex.regex(r"[=;{}\[\]<>|]|\w\(")
+_IN_CODE = lazy_regex.regex(r"""[(\[\]{}<>.=/_"@;]|'(?!s )""")
+_FRAGMENT = lazy_regex.regex(r"[A-Za-z_.-]++=[^=]|.*\\n|\.\w+\(")
+_PASSPHRASE = lazy_regex.regex(r"[a-z]{4,}+(?:-[a-z]{4,}+){2,}+|\d{6,}+")
+_NAMED_AFTER = lazy_regex.regex(
     r"(?<![!-~])([!-~]{6,200}+) (is|was|as|for|ist|als|es|como|est|comme) "
     r"(?:(?:the|my|our|your|its|a|das|la|el|le) )?(?:[\w-]{1,20} ){,3}$"
 )

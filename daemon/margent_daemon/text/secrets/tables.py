@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import names, values
 from margent_daemon.text.secrets.assignments import is_given
 from margent_daemon.text.secrets.finder import Finder, Span
@@ -12,12 +12,12 @@ from margent_daemon.text.secrets.names import Kind
 _SEPARATORS = "|│\t,;"
 _TELLING = f"pass|pw|secret|token|key|senha|clave|{names.FOREIGN_PASSWORDS}"
 _CUE = rf"""(?im)(?:{_TELLING})\pL*[ *`"]*(?:[|│\t,;]|\r?$)"""
-_HEADING = later.regex(r"[^\W\d][\w ./()#-]{,40}|#?")
-_RULE = later.regex(r"[\s|│:+=─┼├┤-]++")
+_HEADING = lazy_regex.regex(r"[^\W\d][\w ./()#-]{,40}|#?")
+_RULE = lazy_regex.regex(r"[\s|│:+=─┼├┤-]++")
 _MARKS = " \t\r*`\"'"
-_INSERT = later.regex(r"(?i)insert into [^\s(]{1,100}+\s*+\(([^()]{1,1000}+)\)\s*+values")
-_ROW = later.regex(r"[\s,]*+\(((?:'[^'\n]{,1000}+'|\([^()]{,200}+\)|[^'()]){1,2000}+)\)")
-_SQL_VALUE = later.regex(r"\s*+(?:'([^']*+)'|(?:\([^()]*+\)|[^,])++)\s*+,?")
+_INSERT = lazy_regex.regex(r"(?i)insert into [^\s(]{1,100}+\s*+\(([^()]{1,1000}+)\)\s*+values")
+_ROW = lazy_regex.regex(r"[\s,]*+\(((?:'[^'\n]{,1000}+'|\([^()]{,200}+\)|[^'()]){1,2000}+)\)")
+_SQL_VALUE = lazy_regex.regex(r"\s*+(?:'([^']*+)'|(?:\([^()]*+\)|[^,])++)\s*+,?")
 _LONGEST_HEADER = 400
 
 

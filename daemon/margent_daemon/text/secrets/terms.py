@@ -1,6 +1,6 @@
 """Tells whether a memory's value is the very secret that its term names."""
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 from margent_daemon.text.secrets import names, values
 from margent_daemon.text.secrets.assignments import is_given
 from margent_daemon.text.secrets.names import Kind
@@ -8,23 +8,23 @@ from margent_daemon.text.secrets.names import Kind
 _LONGEST_TERM = 200
 _MOST_WORDS = 60  # of a longer value, only the start is looked at
 # What follows these says whose secret it is: "password for the mail host".
-_QUALIFIER = later.regex(r"(?i) (?:for|of|to|on|in|at|from|für|de|du|do|para|pour) | ?[(,:]")
-_QUESTION = later.regex(
+_QUALIFIER = lazy_regex.regex(r"(?i) (?:for|of|to|on|in|at|from|für|de|du|do|para|pour) | ?[(,:]")
+_QUESTION = lazy_regex.regex(
     r"(?i)\b(?:where|how|who|when|why|hash\w*|stor\w+|rotat\w+|reset\w*|validat\w+|generat\w+)\b"
 )
-_LOGIN = later.regex(r"(?i)\b(?:log ?ins?|credentials?|creds)$")
-_PIN = later.regex(r"(?i)(?:\b|_)(?:pin|passcode|(?:door|recovery|backup|unlock|pin) codes?)$")
-_PIECE = later.regex(r"[!-~]++")
+_LOGIN = lazy_regex.regex(r"(?i)\b(?:log ?ins?|credentials?|creds)$")
+_PIN = lazy_regex.regex(r"(?i)(?:\b|_)(?:pin|passcode|(?:door|recovery|backup|unlock|pin) codes?)$")
+_PIECE = lazy_regex.regex(r"[!-~]++")
 _WRAPPING = "\"'`()[],;:."
 # What a single word says when it tells where a secret is, or how it is treated.
-_KEEPER = later.regex(
+_KEEPER = lazy_regex.regex(
     r"(?i)1password|bitwarden|vaultwarden|lastpass|keepass\w*|dashlane|keeper|nordpass|doppler"
     r"|infisical|sops|gopass|ssm|kms|env|environment|dotenv|[\w-]*(?:vault|keychain|keyring)|sso"
     r"|[bs]crypt|argon2\w*|pbkdf2|jwt|oauth2?|oidc|iam|n/a|tbd|todo|blank|never|always|ask|random"
     r"|[a-z]{3,}ed|\.\w[\w.]*"
 )
-_PASSPHRASE = later.regex(r"[a-z]{3,}+(?: [a-z]{3,}+){3,}+")
-_SENTENCE_WORD = later.regex(
+_PASSPHRASE = lazy_regex.regex(r"[a-z]{3,}+(?: [a-z]{3,}+){3,}+")
+_SENTENCE_WORD = lazy_regex.regex(
     r"\b(?:the|and|for|from|with|are|has|not|ask|see|use|uses|per|via|same|only|must|never|kept"
     r"|lives|every|each|under|inside|vault|team|[a-z]+ed)\b"
 )

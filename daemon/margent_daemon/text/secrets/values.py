@@ -1,11 +1,11 @@
 """Judges a value by its own looks: generated, made up by a person, code or a placeholder."""
 
-from margent_daemon.text import later
+from margent_daemon.text import lazy_regex
 
 REDACTED = "[REDACTED]"
 JUDGED_CHARS = 128  # of a longer value, only the start is looked at
 
-_PLACEHOLDER = later.regex(
+_PLACEHOLDER = lazy_regex.regex(
     r"\[REDACTED|\\?\$[{(]|\\?\$[A-Z_][A-Z_\d]*+(?![a-z])|\\?\$[a-z_]+(?:[A-Z][a-z]+)*+(?![\w$!@#])"
     r"|\$\d$|\$(?i:env):|[#@]?\{|<[\w <(-].*>$|<[\w-]+$|%[sdvq(]$|%[({]|%\w+%$|@\w+@$|__\w+__$"
     r"|[\W_]*$|.{,12}(?:\*{3}|\.{3}|…|•{3}|(?i:x{4}))|(?i:x+$)|\[[A-Za-z_ -]+\]$"
@@ -14,13 +14,13 @@ _PLACEHOLDER = later.regex(
     r"|(?i:[a-z_-]+[_-]here$|change[_-]?me$|op://|vault:|arn:|ENC\[|env[:(])"
 )
 # Unquoted code: a call, a subscript, an attribute, a name in snake case, a type, a regex.
-_CODE = later.regex(
+_CODE = lazy_regex.regex(
     r"[&*!@]*+[A-Za-z_$][\w.:$?>-]*+!?[(\[<{]|[(\[=|>]|[&*!]?[A-Za-z_$][\w$]*+"
     r"(?:(?:[?!]?\.|->|::)[A-Za-z_#][\w$]*+)++!?$|[a-z]*+\d*+(?:_[a-z]++\d?)++$"
     r"|[A-Z]++\d?(?:_[A-Z]++\d?)++$|[&*!:@][A-Za-z_]++$|/\^|\\[a-zA-Z]"
 )
 # A path, an address, a file's name, a version, a date or a quantity.
-_LOCATOR = later.regex(
+_LOCATOR = lazy_regex.regex(
     r"(?:~|\.{,2}|[A-Z]:)[/\\][\w./\\@~-]*+$|[a-z][\w+.-]*+://|[\w.+-]++@[\w-]++(?:\.[a-z]{2,}+)++$"
     r"|[\w./@-]+\.(?:[a-z]{1,5}|local|example|internal|properties)(?::[\d:-]+|/\S*)?$"
     r"|[\w.-]++(?:/[a-z_.-]++\d?)++/?$|[\^~>=v]{,2}\d++(?:\.[\dx]++)++(?:-[\w.]+)?$|\d{4}-\d\d-\d\d"
@@ -28,26 +28,28 @@ _LOCATOR = later.regex(
     r"|#[\da-fA-F]{6}$|--?[a-z][a-z\d-]*+$"
 )
 # Words of the trade that hold a digit.
-_TERM = later.regex(
+_TERM = lazy_regex.regex(
     r"(?i)sha-?\d++|md[45]|argon2(?:id?|d)?|pbkdf2|base-?(?:32|58|64)|utf-?\d++|oauth-?[12]|auth0"
     r"|aes-?\d++|rsa-?\d++|[hrep]s(?:256|384|512)|(?:ed|x|curve)25519|x\.?509|pkcs#?\d++|chacha20"
     r"|1password|[2m]fa|fido2|ipv[46]|i18n|l10n|k8s|e2e|ec2|\bs3|u?int\d++|float\d++|win32|log4j"
     r"|(?:python|sqlite|boto|web|http|tls|ssl|uuid|blake|scram|rfc|iso|cve|gpt)-?v?\d++|v\d++\b"
 )
-_SELF_NAMED = later.regex(
+_SELF_NAMED = lazy_regex.regex(
     r"(?!(?i:super|my|top|very)).*?(?:(?<![a-z])(?=[a-z])|(?=[A-Z]))"
     r"(?i:passw(?:or)?d|secret|token|key|credential)s?(?![a-z])"
 )
-_RUNS = later.regex(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
-_CHUNKS = later.regex(r"[A-Za-z\d]++")
-_NUMBERED = later.regex(r"(?:[A-Z]?[a-z]{2,}+)++V?\d++")
-_DIGITS = later.regex(r"\d++")
-_WORD = later.regex(r"(?i)(?=...)[^aeiouy\d]{,3}+(?:[aeiouy]{1,3}+[^aeiouy\d]{,4}+)++")
-_WORDS = later.regex(r"[\W_]*+(?:(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+)[\W_]*+)++")
-_DIGEST = later.regex(r"(?i)[\da-f]{7,}+|(?:\w+:)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?::.*)?")
+_RUNS = lazy_regex.regex(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
+_CHUNKS = lazy_regex.regex(r"[A-Za-z\d]++")
+_NUMBERED = lazy_regex.regex(r"(?:[A-Z]?[a-z]{2,}+)++V?\d++")
+_DIGITS = lazy_regex.regex(r"\d++")
+_WORD = lazy_regex.regex(r"(?i)(?=...)[^aeiouy\d]{,3}+(?:[aeiouy]{1,3}+[^aeiouy\d]{,4}+)++")
+_WORDS = lazy_regex.regex(r"[\W_]*+(?:(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+)[\W_]*+)++")
+_DIGEST = lazy_regex.regex(
+    r"(?i)[\da-f]{7,}+|(?:\w+:)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?::.*)?"
+)
 # A symbol glued to a word, where no expression would have it.
-_JUMBLE = later.regex(r"(?=[^.'\"]{8,}+$).*?[A-Za-z\d](?:[@#%^&$]|[!*](?![(\[),]|$))")
-_SYMBOL = later.regex(r"[!@#$%^&*+?~]")
+_JUMBLE = lazy_regex.regex(r"(?=[^.'\"]{8,}+$).*?[A-Za-z\d](?:[@#%^&$]|[!*](?![(\[),]|$))")
+_SYMBOL = lazy_regex.regex(r"[!@#$%^&*+?~]")
 
 
 def is_literal(value: str) -> bool:

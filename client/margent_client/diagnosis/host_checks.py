@@ -1,0 +1,135 @@
+"""The links from each connected host to the daemon: testing them, and making them again."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from margent_client import claude_files
+from margent_client.diagnosis import plugin, probes
+from margent_client.diagnosis.fixes import editing, on_file
+from margent_client.hosts import claude_code, manifest, plan
+from margent_client.hosts.execution import carry_out
+from margent_client.hosts.host import Command, Host
+from margent_client.hosts.json_file import Document
+from margent_client.hosts.registered import document_of, registered
+from margent_client.hosts.verbs import HOSTS, registration_for
+from margent_protocol import mcp_switch, unguarded
+from margent_protocol.address import data_folder
+from margent_protocol.errors import InputError, MargentError
+from margent_protocol.operations.health import REPAIR, Check, Step
+
+
+def connected() -> list[str]:
+    names = [host.name for host in _ours(data_folder())]
+    return [plugin.NAME, *names] if claude_files.has_plugin() else names
+
+
+def check(data: str, *, is_answering: bool) -> Iterator[Check]:
+    """Without a daemon nothing is run: each probe would only repeat that fault."""
+    hosts = _ours(data)
+    try:
+        manifest.load(Path(data))
+    except InputError as error:
+        fix = on_file("rm", Path(data, manifest.FILE))
+        yield Check("hosts", "fault", "the record of `install` cannot be read", str(error), fix)
+    yield from plugin.check(data, is_answering=is_answering)
+    for host in hosts:
+        yield from _check_host(host, data, is_answering)
+    if claude_files.has_plugin() or any(host.key == claude_code.HOST.key for host in hosts):
+        yield from _check_switch()
+    if not (hosts or claude_files.has_plugin()):
+        yield Check("hosts", "note", "none is connected yet", fix="margent install")
+
+
+def register_again(data: Path, *, dry_run: bool) -> Iterator[Step]:
+    """Permissions stay as they are, and no further host is connected."""
+    for host in _ours(str(data)):
+        what = f"register with {host.name} again"
+        try:
+            steps = plan.installing([host], registration_for(str(data)), None, data)
+            if steps.edits and not dry_run:
+                carry_out(steps, data)
+        except MargentError as error:
+            yield Step(what, "failed", str(error))
+        else:
+            if files := ", ".join(str(edit.file) for edit in steps.edits):
+                yield Step(what, "planned" if dry_run else "done", files)
+
+
+def _ours(data: str) -> list[Host]:
+    """The hosts that `install` has connected, with the parts that they should have."""
+    recorded = set()
+    with contextlib.suppress(InputError):
+        records = manifest.load(Path(data))
+        recorded = {record.host for record in records.values() if record.parts}
+    # A host that has since been removed is not brought back.
+    hosts = [h for h in HOSTS if (h.name in recorded and h.is_present()) or _has_entries(h)]
+    return [_without_server(host) if mcp_switch.is_off(data) else host for host in hosts]
+
+
+def _has_entries(host: Host) -> bool:
+    with contextlib.suppress(InputError):
+        return bool(registered(host))
+    return False
+
+
+def _without_server(host: Host) -> Host:
+    """`mcp disable` is for Claude Code alone."""
+    parts = tuple(part for part in host.parts if part.file() != host.servers.file())
+    return host._replace(parts=parts) if host.key == claude_code.HOST.key else host
+
+
+def _check_host(host: Host, data: str, is_answering: bool) -> Iterator[Check]:
+    for part in host.parts:
+        if not part.find:
+            continue
+        name, file = f"{host.name} {part.name}", part.file()
+        try:
+            found = list(part.find(document_of(host, file)))
+        except InputError as error:
+            yield Check(name, "fault", "the host's file cannot be read", str(error), editing(file))
+            continue
+        whole: Document = {}
+        part.add(whole, registration_for(data))
+        wanted = {command.event or "" for command in part.find(whole)}
+        if missing := sorted(wanted - {command.event or "" for command in found}):
+            summary = f"not registered for {', '.join(missing)}" if found else "not registered"
+            yield Check(name, "fault", summary, str(file), REPAIR)
+        elif not is_answering:
+            yield Check(name, "note", "registered, but not run, since that takes the daemon")
+        else:
+            outcomes = [_probe(command, data) for command in _distinct(found)]
+            worst = max(outcomes, key=lambda outcome: bool(outcome.problem))
+            yield probes.as_check(name, worst, REPAIR)
+
+
+def _distinct(commands: list[Command]) -> list[Command]:
+    """One for each command line. Of its events, every host listens to the one before a tool."""
+    ranked = sorted(commands, key=lambda command: command.event in unguarded.EVENTS)
+    return list({repr(command._replace(event=None)): command for command in ranked}.values())
+
+
+def _probe(command: Command, data: str) -> probes.Outcome:
+    words = (
+        ("/bin/sh", "-c", command.line)
+        if command.line and os.name == "posix"
+        else tuple(command.words)
+    )
+    # Cursor fills this in.
+    variables = {
+        name: value.replace("${workspaceFolder}", os.path.expanduser("~"))
+        for name, value in command.variables.items()
+    }
+    program = probes.Program(words, variables)
+    if command.event is None:
+        return probes.server(program, data)
+    return probes.hook(program, command.event, data)
+
+
+def _check_switch() -> Iterator[Check]:
+    file = Path(claude_files.settings_file())
+    with contextlib.suppress(InputError):
+        if document_of(claude_code.HOST, file).get("disableAllHooks"):
+            summary = "its settings say disableAllHooks, so no hook runs"
+            yield Check(claude_code.HOST.name, "fault", summary, str(file), editing(file))

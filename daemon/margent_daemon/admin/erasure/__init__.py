@@ -1,0 +1,1 @@
+"""Erasing text for privacy, from every file that holds it."""

@@ -1,1 +1,0 @@
-"""Answers that join sources: what each hook event gets."""

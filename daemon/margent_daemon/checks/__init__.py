@@ -1,1 +1,0 @@
-"""Checks: the guard on edits and commands, test alerts, and plan collisions."""

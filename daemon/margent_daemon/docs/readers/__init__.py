@@ -1,1 +1,0 @@
-"""From a file's bytes to a Document. A reader finds blocks; `assembling` does the rest."""

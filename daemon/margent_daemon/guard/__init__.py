@@ -1,0 +1,1 @@
+"""The guard: judging edits and shell commands before they run."""

@@ -1,0 +1,1 @@
+"""How each host's hooks differ from Claude Code's."""

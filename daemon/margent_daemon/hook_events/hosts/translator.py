@@ -1,0 +1,167 @@
+"""Between a host and the daemon: its payload as an event, and the response as its output."""
+
+import json
+import re
+import shlex
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from margent_daemon.hook_events import payload as hook_events_payload
+from margent_daemon.hook_events.hosts import patches
+from margent_daemon.hook_events.hosts.dialects import (
+    DIALECTS,
+    FIELDS,
+    INPUT_FIELDS,
+    PATCH,
+    Dialect,
+    renamed,
+)
+from margent_daemon.hook_events.payload import Event, Response, ToolCall
+from margent_daemon.sources.conversations.readers.markup import without_injections
+from margent_protocol.wire import HOST_VARIABLE
+
+_CANNOT_ASK = (
+    "Not done: this host cannot put that question to the user. Tell the user, who can do it by"
+    " hand or change the guard's policy. Do not look for a way around it."
+)
+_MOST_WAITING = 1_000  # sessions with context that is still to be told
+_PATCH_IN_SHELL = re.compile(r"\s*apply_patch\b")
+
+
+class Heard(NamedTuple):
+    event: Event
+    variables: Mapping[str, str]  # the caller's, naming the host
+    dialect: Dialect | None = None  # None for Claude Code
+    name: str = ""  # the host's, for the event
+
+
+class _Marks(msgspec.Struct):
+    """The fields that give away a host that has borrowed Claude Code's hooks."""
+
+    session_id: Any = None
+    cursor_version: Any = None
+    timestamp: Any = None
+
+
+def hear(payload: bytes, variables: Mapping[str, str]) -> Heard | None:
+    """Translates a host's payload into an event. Returns None for what needs no answer."""
+    host = variables.get(HOST_VARIABLE) or _borrower(payload, variables)
+    if not (dialect := DIALECTS.get(host)):
+        happened = hook_events_payload.parse(payload)
+        return Heard(happened, variables) if happened else None
+    if not variables.get(HOST_VARIABLE) and _has_own_hooks(host, variables):
+        return None
+    fields = renamed(hook_events_payload.decode(payload, dict[str, Any]) or {}, FIELDS)
+    try:
+        happened = _event_of(fields, dialect)
+    except msgspec.ValidationError:
+        return None
+    if happened.name in dialect.deaf_to:
+        return None  # or the ledger would book what the model never saw
+    return Heard(happened, {**variables, HOST_VARIABLE: host}, dialect, fields["hook_event_name"])
+
+
+def _borrower(payload: bytes, variables: Mapping[str, str]) -> str:
+    if not any(each.mark and f'"{each.mark}"'.encode() in payload for each in DIALECTS.values()):
+        return ""  # the usual case, at no second parse
+    marks = hook_events_payload.decode(payload, _Marks)
+    if not marks or marks.session_id == variables.get("CLAUDE_CODE_SESSION_ID", ""):
+        return ""
+    return next((host for host, each in DIALECTS.items() if getattr(marks, each.mark, None)), "")
+
+
+def _has_own_hooks(host: str, variables: Mapping[str, str]) -> bool:
+    try:
+        hooks = Path(variables.get("HOME") or Path.home(), DIALECTS[host].own_hooks).read_bytes()
+    except OSError:
+        return False
+    return f"{HOST_VARIABLE}={host}".encode() in hooks
+
+
+def _event_of(fields: dict[str, Any], dialect: Dialect) -> Event:
+    roots = fields.get("workspace_roots")
+    if not fields.get("cwd") and roots and isinstance(roots, list):
+        fields = fields | {"cwd": roots[0]}
+    happened = msgspec.convert({k: v for k, v in fields.items() if v is not None}, Event)
+    tool = dialect.tools.get(happened.tool_name, happened.tool_name)
+    calls = list(_calls(tool, renamed(happened.tool_input, INPUT_FIELDS)))
+    first = calls[0] if calls else ToolCall(tool, {})
+    return msgspec.structs.replace(
+        happened,
+        name=dialect.events.get(happened.name, happened.name),
+        prompt=without_injections(happened.prompt),  # Gemini puts the brief in the first one
+        tool_name=first.tool_name,
+        tool_input=first.tool_input,
+        tool_calls=calls if calls[1:] else [],
+    )
+
+
+def _calls(tool: str, given: dict[str, Any]) -> Iterator[ToolCall]:
+    command, folder = given.get("command"), given.get("workdir")
+    if isinstance(command, str) and tool in (PATCH, "Bash"):
+        if tool == "Bash":
+            move = f"cd {shlex.quote(folder)}\n" if folder and isinstance(folder, str) else ""
+            yield ToolCall(tool, {"command": move + command})
+        if tool == PATCH or _PATCH_IN_SHELL.match(command):
+            yield from patches.edits_in(command)
+    elif tool == "Edit" and isinstance(many := given.get("replacements", given.get("files")), list):
+        for each in many:
+            one = renamed(each, INPUT_FIELDS) if isinstance(each, dict) else {"file_path": each}
+            yield ToolCall(tool, one)
+    else:
+        yield ToolCall(tool, given)
+
+
+class Translator:
+    """Keeps context that a host would drop before a tool call, and tells it after the call."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, list[str]] = {}
+        self._lock = threading.Lock()
+
+    def output_for(self, heard: Heard, response: Response) -> bytes:
+        if not (dialect := heard.dialect):
+            return response.encode(heard.event)
+        if response.questions and not (response.denials or dialect.can_ask):
+            response = replace(response, denials=[*response.questions, _CANNOT_ASK])
+        response = self._timed(heard.event, response, dialect)
+        output = response.encode(msgspec.structs.replace(heard.event, name=heard.name))
+        if not output or dialect.shape == "claude":
+            return output
+        reshape = _for_gemini if dialect.shape == "gemini" else _for_cursor
+        return json.dumps(reshape(json.loads(output))).encode()
+
+    def _timed(self, happened: Event, response: Response, dialect: Dialect) -> Response:
+        if response.denials:  # the reason is all that every host passes on
+            return replace(response, denials=[*response.denials, *response.context], context=[])
+        session = happened.session_id
+        with self._lock:
+            if happened.name == "PreToolUse" and response.context and not dialect.tells_before_tool:
+                self._waiting.setdefault(session, []).extend(response.context)
+                if len(self._waiting) > _MOST_WAITING:
+                    del self._waiting[next(iter(self._waiting))]
+                return replace(response, context=[])
+            if happened.name in ("PostToolUse", "UserPromptSubmit"):
+                earlier = self._waiting.pop(session, [])
+                return replace(response, context=[*earlier, *response.context])
+        return response
+
+
+def _for_gemini(output: dict[str, Any]) -> dict[str, Any]:
+    specific = output.get("hookSpecificOutput", {})
+    if decision := specific.pop("permissionDecision", None):
+        output |= {"decision": decision, "reason": specific.pop("permissionDecisionReason")}
+    return output
+
+
+def _for_cursor(output: dict[str, Any]) -> dict[str, Any]:
+    specific = output.get("hookSpecificOutput", {})
+    if reason := specific.get("permissionDecisionReason"):
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
+    context = specific.get("additionalContext")
+    return {"additional_context": context} if context else {}

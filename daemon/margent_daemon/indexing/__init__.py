@@ -1,0 +1,1 @@
+"""What indexers share: the files that they may read, watching, refreshing and workers."""

@@ -1,1 +1,0 @@
-"""Which of a project's files Margent may read, for every source that reads them."""

@@ -1,0 +1,43 @@
+from margent_daemon.reports import hook_stats
+from margent_daemon.reports.bridges import neighbourhood, records, verbs
+from margent_daemon.reports.impact.verb import impact, only_dependents
+from margent_daemon.reports.patterns import patterns
+from margent_daemon.reports.pulse import modes, verb
+from margent_daemon.reports.reorient import reorient
+from margent_daemon.reports.review import review
+from margent_daemon.runtime.area import Area, after
+from margent_daemon.sources.memory.rule_files.refresh import refresh
+from margent_daemon.store.schema import BY_PROJECT, Table, kept, rebuilt
+from margent_protocol.operations import continuity
+from margent_protocol.operations import pulse as ops
+from margent_protocol.operations.browse import BridgesMap
+from margent_protocol.operations.impact import CodeDependents, Impact
+from margent_protocol.operations.review import Review
+
+AREA = Area(
+    handlers={
+        ops.Pulse: after(refresh, verb.pulse),
+        ops.Peek: after(refresh, verb.pulse),
+        ops.Isolate: modes.isolate,
+        ops.Collaborate: modes.collaborate,
+        ops.Mode: modes.mode,
+        ops.Bridges: after(refresh, verbs.list_),
+        BridgesMap: after(refresh, neighbourhood.map_),
+        ops.BridgesAdd: verbs.add,
+        ops.BridgesRemove: verbs.remove,
+        Impact: after(refresh, impact),
+        CodeDependents: after(refresh, only_dependents),
+        Review: after(refresh, review),
+        continuity.Reorient: after(refresh, reorient),
+        continuity.Patterns: after(refresh, patterns),
+    },
+    tables=[
+        Table("bridge_wear", project=BY_PROJECT),
+        Table("hook_tallies", instance=hook_stats.move_instance),
+        *kept("bridge_occasions", "pulse_isolated", "pulse_mode", "pulse_trails"),
+        *kept("pulse_tallies", "pulse_days"),
+        *rebuilt("bridges"),
+    ],
+    records=[records.BRIDGES],
+    portables=[records.WEAR],
+)

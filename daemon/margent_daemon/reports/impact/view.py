@@ -1,0 +1,139 @@
+"""An impact as text or as a Mermaid chart, within a budget."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from margent_daemon.sources.conversations.recall import excerpt
+from margent_daemon.sources.memory import view
+from margent_daemon.text.budget import Budget, turns
+from margent_daemon.text.clock import day_of
+from margent_daemon.text.layout import cost, counted, gist, one_line
+from margent_daemon.text.words import stems_of
+from margent_protocol.operations.impact import Changed, Dependent, Reach
+
+_LINES_NAMED = 6
+_SYMBOLS_CHARS = 120
+_QUOTED_CHARS = 200
+_MOST_EDGES = 400  # Mermaid refuses more than 500
+_RAISE = "Raise --budget for the rest."
+
+
+class _Section(NamedTuple):
+    title: str
+    entries: Sequence[str]
+
+
+def as_text(reach: Reach, home: str, room: int) -> list[str]:
+    """Writes an impact in `room` characters. Files of the project `home` get no prefix."""
+
+    def place(one: Dependent) -> str:
+        lines = ",".join(map(str, one.lines[:_LINES_NAMED])) + (
+            ",…" if len(one.lines) > _LINES_NAMED else ""
+        )
+        return f"{_label(one.project, one.file, home)}:{lines}"
+
+    stems = {stem for one in reach.changed for stem in stems_of(_changed(one, home))}
+    sections = [
+        _Section(
+            "Changed", [_changed(one, home) for one in reach.changed if len(reach.changed) > 1]
+        ),
+        _Section("Direct dependents", [place(one) for one in reach.direct]),
+        _Section(
+            "Transitive dependents",
+            [f"{place(d)} via {_label(d.via_project, d.via, home)}" for d in reach.transitive],
+        ),
+        _Section("Matched by name only", [place(one) for one in reach.possible]),
+        _Section(
+            "Tests to run", [f"{_label(t.project, t.file, home)} ({t.reason})" for t in reach.tests]
+        ),
+        _Section(
+            "Mentions in text",
+            [f"{_label(m.project, m.file, home)}:{m.line}  {m.text}" for m in reach.mentions],
+        ),
+        _Section("Rules, decisions and notes", [view.listed(one) for one in reach.memories]),
+        _Section(
+            "Conversations",
+            [
+                f"[{hit.uuid[:8]}] {day_of(hit.at)} {hit.kind}: "
+                + excerpt(hit.text, stems, _QUOTED_CHARS)
+                for hit in reach.conversations
+            ],
+        ),
+    ]
+    heading = _heading(reach, home)
+    return [heading, *_fitted([one for one in sections if one.entries], room - cost(heading))]
+
+
+def as_mermaid(reach: Reach, home: str, room: int) -> list[str]:
+    """Draws an impact, with arrows to dependents. A dotted one is a match by name."""
+    nodes: dict[tuple[str, str], str] = {}
+
+    def node(project: str, file: str, text: str = "") -> str:
+        if (project, file) in nodes:
+            return nodes[project, file]
+        nodes[project, file] = f"n{len(nodes)}"
+        return f'{nodes[project, file]}["{_escaped(text or _label(project, file, home))}"]'
+
+    rows = [f"{node(c.project, c.file, _changed(c, home))}:::changed" for c in reach.changed]
+    for arrow, dependents in (("-->", reach.direct + reach.transitive), ("-.->", reach.possible)):
+        rows += [
+            f"{node(one.via_project, one.via)} {arrow} {node(one.project, one.file)}"
+            for one in dependents
+            if (one.via_project, one.via) != (one.project, one.file)
+        ]
+    lines = ["flowchart LR", "  classDef changed stroke-width:3px"]
+    budget = Budget(room - sum(map(cost, lines)) - len(_RAISE) - 30)
+    for at, row in enumerate(rows):
+        if at == _MOST_EDGES or not budget.take(f"  {row}"):
+            return [*lines, f'  more["{len(rows) - at:,} more files"]']
+        lines.append(f"  {row}")
+    return lines
+
+
+def _escaped(text: str) -> str:
+    """Escapes a label, so that no name can end it or be taken as HTML or Markdown."""
+    return re.sub(r"[^\w ./:-]|(?<![^\W_])_|_(?![^\W_])", lambda found: f"#{ord(found[0])};", text)
+
+
+def _label(project: str, file: str, home: str) -> str:
+    return file if project == home else f"{project}:{file}"
+
+
+def _changed(one: Changed, home: str) -> str:
+    symbols = f"::{gist(', '.join(one.symbols), _SYMBOLS_CHARS)}" if one.symbols else ""
+    return _label(one.project, one.file, home) + symbols + (" (deleted)" if one.deleted else "")
+
+
+def _heading(reach: Reach, home: str) -> str:
+    first, *others = reach.changed
+    what = counted(len(reach.changed), "changed file") if others else _changed(first, home)
+    dependents = [*reach.direct, *reach.transitive]
+    if not dependents:
+        return one_line(
+            f"{what}: no scanned code is known to depend on {'them' if others else 'it'}."
+        )
+    projects = len({one.project for one in dependents})
+    spread = f" in {projects} projects" if projects > 1 else ""
+    return one_line(f"{what}: a change reaches {counted(len(dependents), 'file')}{spread}.")
+
+
+def _fitted(sections: Sequence[_Section], room: int) -> list[str]:
+    """Fits the sections into `room`. They take turns, so that none crowds out the rest."""
+    budget = Budget(room - sum(len(_title(one, 0)) + 4 for one in sections))
+    budget.spend(_RAISE)
+    shown: list[list[str]] = [[] for _ in sections]
+    for which, rank in turns([len(one.entries) for one in sections]):
+        if rank == len(shown[which]):
+            line = f"  {one_line(sections[which].entries[rank])}"
+            shown[which] += [line] if budget.take(line) else []
+    pairs = list(zip(sections, shown, strict=True))
+    text = [line for section, lines in pairs for line in (_title(section, len(lines)), *lines)]
+    return text + (
+        [_RAISE] if any(len(lines) < len(section.entries) for section, lines in pairs) else []
+    )
+
+
+def _title(section: _Section, shown: int) -> str:
+    total = len(section.entries)
+    return f"{section.title} ({f'{shown:,} of ' if shown < total else ''}{total:,}):"

@@ -1,0 +1,1 @@
+"""One call and its transactions, and what calls share: jobs, scheduler, settings and log."""

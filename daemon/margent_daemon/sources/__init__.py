@@ -1,0 +1,1 @@
+"""One kind of knowledge in each package, with its tables, its indexer and its queries."""

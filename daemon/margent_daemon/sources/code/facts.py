@@ -1,0 +1,98 @@
+"""What one file says, in terms that every language shares.
+
+Facts depend only on the file's bytes and suffix, so worktrees share them by content hash.
+A language settles scopes and shadowing as it parses; what needs another file is settled later.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+STAR = "*"
+DEFAULT = "default"  # the name under which a module exports itself, as `module.exports = x` does
+MOUNTS = "<mounts>"  # in the index of names, what every file that has a Mount mentions
+
+# Where a Name starts, when not at an import.
+HERE = -1  # at one of this file's definitions
+FREE = -2  # bound nowhere in this file: it may come from a star import or a sibling
+UNKNOWN = -3  # a member of a value whose type is not known, so only a match by name
+
+UseKind = Literal["call", "inherit", "import", "export", "other"]
+
+
+class Name(Struct, array_like=True, frozen=True, gc=False):
+    """`a.b.c`, where `a` is import 2, is Name(2, ("b", "c")).
+
+    `self.save` within class Order is Name(HERE, ("Order", "save")), even if it is inherited.
+    """
+
+    root: int  # an index into `imports`, or HERE, FREE or UNKNOWN
+    path: tuple[str, ...] = ()
+
+
+class Import(Struct, array_like=True, frozen=True, gc=False):
+    module: str  # as written
+    name: str | None  # None for the module itself, STAR for all that it exports
+    line: int
+
+
+class Definition(Struct, array_like=True, frozen=True, gc=False):
+    name: str  # qualified within the file: `Order.save`
+    kind: str  # function, class, method, variable, type, interface, enum, ...
+    line: int  # of its name
+    first_line: int  # with decorators
+    last_line: int
+    signature: str  # one line, without the body or a variable's value
+    bases: tuple[Name, ...] = ()
+
+
+class Use(Struct, array_like=True, frozen=True, gc=False):
+    """A place that uses a name, and with it each step: `a.b.c` also uses `a.b`."""
+
+    name: Name
+    kind: UseKind
+    lines: list[int]
+    implied: int = 0  # leading steps of the path that are not written: 1 for `self.save`
+    is_root_implied: bool = False  # `order.save`, where the class of `order` is an import
+    is_string: bool = False  # as in `__all__`: only a match by name
+
+
+class Route(Struct, array_like=True, frozen=True):
+    method: str  # or ANY
+    path: str
+    line: int
+    handler: str | None = None
+    router: tuple[str, str] | None = None  # the variable that others may mount, and its own prefix
+
+
+class Mount(Struct, array_like=True, frozen=True):
+    """Another file's router, served under a path of this one."""
+
+    mounted: Name
+    at: Route
+    replaces_prefix: bool = False
+    drops_last_slash: bool = False
+    module: str | None = None  # where it is named in a string, and `mounted` starts there
+
+
+class Table(Struct, array_like=True, frozen=True):
+    name: str
+    line: int
+    columns: tuple[str, ...] = ()
+    model: str | None = None  # the ORM class
+    action: Literal["create", "alter", "drop"] = "create"
+
+
+class Facts(Struct, array_like=True):
+    definitions: list[Definition] = []
+    imports: list[Import] = []
+    exports: dict[str, Name] = {}  # what each name means to an importer
+    star_names: list[str] | None = None  # if a star import gets fewer than `exports`: `__all__`
+    reexported: list[int] = []  # STAR imports that importers see through this file
+    namespaces: list[str] = []  # that it declares, where modules are not found by path
+    uses: list[Use] = []
+    routes: list[Route] = []
+    tables: list[Table] = []
+    has_errors: bool = False
+    mounts: list[Mount] = []
+    has_failed: bool = False  # Margent's parser did, so the file may well be sound

@@ -1,0 +1,107 @@
+"""Walks a JavaScript or TypeScript file, without recursion."""
+
+from collections.abc import Callable
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Node
+
+from margent_daemon.sources.code.facts import Facts, Name
+from margent_daemon.sources.code.languages.javascript import declarations, modules, nodes
+from margent_daemon.sources.code.languages.javascript.collector import Collector
+from margent_daemon.sources.code.languages.javascript.express import routes_in
+from margent_daemon.sources.code.languages.javascript.orms import tables_in
+from margent_daemon.sources.code.languages.javascript.repairs import repaired
+from margent_daemon.sources.code.languages.javascript.scopes import Scope, name_of
+from margent_daemon.sources.code.languages.javascript.uses import uses_in
+from margent_daemon.sources.code.syntax import parsed, text_of
+
+Handler = Callable[[Collector, Node, Scope], object]
+
+
+def _call(reading: Collector, node: Node, scope: Scope) -> None:
+    if nodes.loaded_module(node):
+        reading.use(node, scope, "import")
+        return
+    callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+    reading.visit_rest(node, scope, callee)
+    if callee:
+        called = reading.use(callee, scope, "call")
+        if isinstance(called.head, Name) and called.path == ("then",):
+            reading.promised |= {given.id: called.head for given in nodes.arguments(node)[:1]}
+        reading.calls.append(node)
+
+
+def _element(reading: Collector, node: Node, scope: Scope) -> None:
+    name = node.child_by_field_name("name")
+    if name and (name.type == "member_expression" or not text_of(name)[:1].islower()):
+        reading.use(name, scope, "call")
+    reading.visit_rest(node, scope, name)
+
+
+_SYNTAX: dict[str, Handler] = {
+    "identifier type_identifier shorthand_property_identifier member_expression "
+    "nested_identifier nested_type_identifier": Collector.use,
+    "call_expression new_expression": _call,
+    "jsx_opening_element jsx_self_closing_element": _element,
+    "comment string jsx_closing_element": lambda *_: None,
+    "function_declaration generator_function_declaration function_signature function_expression "
+    "generator_function arrow_function method_definition method_signature call_signature "
+    "abstract_method_signature construct_signature function_type "
+    "constructor_type": declarations.function,
+    "lexical_declaration variable_declaration": declarations.variables,
+    "class class_declaration abstract_class_declaration": declarations.class_,
+    "class_heritage extends_type_clause": declarations.heritage,
+    "interface_declaration type_alias_declaration enum_declaration": declarations.type_,
+    "internal_module module": declarations.namespace,
+    "statement_block for_statement switch_body": declarations.block,
+    "for_in_statement catch_clause": declarations.loop_or_catch,
+    "type_parameter infer_type mapped_type_clause": declarations.type_variable,
+    "conditional_type": declarations.conditional_type,
+    "index_signature required_parameter optional_parameter": declarations.labelled,
+    "import_statement": modules.import_,
+    "import_alias": modules.alias,
+    "export_statement": modules.export,
+    "assignment_expression": modules.assignment,
+}
+_HANDLERS = {kind: handler for kinds, handler in _SYNTAX.items() for kind in kinds.split()}
+
+
+def javascript(text: str) -> Facts:
+    root = parsed(tree_sitter_javascript.language, text)
+    if (
+        root.has_error
+        and not (typed := parsed(tree_sitter_typescript.language_tsx, text)).has_error
+    ):
+        root = typed  # Flow's annotations are nearly TypeScript's
+    reading = Collector()
+    modules.jsdoc_imports(reading, root)
+    return _walked(reading, root)
+
+
+def typescript(text: str, has_jsx: bool = False) -> Facts:
+    grammars = tree_sitter_typescript
+    grammar = grammars.language_tsx if has_jsx else grammars.language_typescript
+    root = parsed(grammar, text)
+    if root.has_error and (mended := repaired(text)) != text:
+        root = parsed(grammar, mended)
+    return _walked(Collector(), root)
+
+
+def _walked(reading: Collector, root: Node) -> Facts:
+    pending = reading.pending
+    pending.append((root, reading.module))
+    while pending:
+        node, scope = pending.pop()
+        if handler := _HANDLERS.get(node.type):
+            handler(reading, node, scope)
+        elif node.named_child_count:
+            reading.visit(node.named_children, scope)
+    facts = reading.facts(uses_in(reading))
+    calls = sorted(reading.calls, key=lambda call: call.end_byte)
+    facts.routes, facts.mounts = routes_in(
+        calls, lambda node: name_of(reading.reference(node, reading.module)[0])
+    )
+    facts.tables = tables_in(calls, reading.classes)
+    facts.has_errors = root.has_error
+    return facts

@@ -1,0 +1,79 @@
+"""Lexical scopes. Names are looked up only when the whole file is read, which gives hoisting."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from margent_daemon.sources.code.facts import Name
+
+
+class Space(Enum):
+    """TypeScript keeps values and types apart, so `type A` does not shadow `const A`."""
+
+    VALUE = ("value",)
+    TYPE = ("type",)
+    EITHER = ("value", "type")
+
+
+class Reference(NamedTuple):
+    """A dotted name, not yet looked up."""
+
+    scope: "Scope"
+    head: str | Name | None  # an identifier, something already known, or another expression
+    path: tuple[str, ...] = ()
+    space: Space = Space.VALUE
+    is_continued: bool = False  # only its last step is on this line
+
+    def member(self, *names: str) -> "Reference":
+        return self._replace(path=self.path + names)
+
+
+class Binding(NamedTuple):
+    name: Name | None = None  # None for a local
+    instance_of: Reference | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    parent: "Scope | None" = None
+    this: Name | None = None
+    prefix: tuple[str, ...] | None = None  # qualifies definitions; None where they are local
+    holds_vars: bool = False
+    bindings: dict[tuple[str, str], Binding] = field(default_factory=dict)
+
+    def block(self) -> "Scope":
+        return Scope(self, self.this)
+
+    def for_vars(self) -> "Scope":
+        scope = self
+        while not scope.holds_vars and scope.parent:
+            scope = scope.parent
+        return scope
+
+    def bind(self, identifier: str, space: Space, binding: Binding) -> None:
+        for each in space.value:
+            self.bindings[each, identifier] = binding
+
+    def find(self, identifier: str, space: Space) -> Binding | None:
+        keys = [(each, identifier) for each in space.value]
+        scope: Scope | None = self
+        while scope:
+            for key in keys:
+                if key in scope.bindings:
+                    return scope.bindings[key]
+            scope = scope.parent
+        return None
+
+
+def binding_of(reference: Reference) -> Binding:
+    scope, head, space = reference.scope, reference.head, reference.space
+    if not isinstance(head, str):
+        return Binding(head)
+    # Svelte reads the store `count` as `$count`.
+    found = scope.find(head, space) or scope.find(head.removeprefix("$"), space)
+    return found or Binding()
+
+
+def name_of(reference: Reference) -> Name | None:
+    start = binding_of(reference).name
+    return start and Name(start.root, start.path + reference.path)

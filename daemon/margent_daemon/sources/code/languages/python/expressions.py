@@ -1,0 +1,195 @@
+"""Finding the names that expressions mention."""
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from margent_daemon.sources.code.facts import UseKind
+from margent_daemon.sources.code.languages.python.literals import chain_of, last_name, quoted
+from margent_daemon.sources.code.languages.python.scopes import (
+    Chain,
+    Instance,
+    Meaning,
+    Mention,
+    Scope,
+)
+
+_NO_NAMES = {"ctx", "op", "ops", "type_comment", "conversion", "kind"}
+_CHILDREN: dict[type, tuple[str, ...]] = {}
+
+
+class Expressions:
+    """A walk that calls `on_Type` for a node of that type, and otherwise goes into it."""
+
+    def __init__(self) -> None:
+        self.scope = Scope("module", path=())
+        self.mentions: list[tuple[Mention, UseKind, Sequence[int]]] = []  # a line for each step
+        self.inherited: list[tuple[Scope, str, UseKind, int]] = []  # `super().name`
+        self.loose: list[tuple[str, UseKind, int]] = []  # members of unknown values
+        self._visitors: dict[type, Callable[[Any], None]] = {
+            getattr(ast, name[3:]): getattr(self, name)
+            for name in dir(self)
+            if name.startswith("on_") and hasattr(ast, name[3:])
+        }
+
+    def close(self) -> None:
+        """Ends its cycle with its own methods, so that the tree is freed without a collection."""
+        self._visitors.clear()
+
+    def visit(self, node: ast.AST | None) -> None:
+        if node is not None:
+            self._visitors.get(type(node), self.enter)(node)
+
+    def visit_all(self, nodes: Iterable[Any]) -> None:
+        visitors, enter = self._visitors, self.enter
+        for node in nodes:
+            if type(node) is not ast.Constant and node is not None:
+                visitors.get(type(node), enter)(node)
+
+    def enter(self, node: ast.AST) -> None:
+        if (fields := _CHILDREN.get(type(node))) is None:
+            fields = tuple(f for f in getattr(node, "_fields", ()) if f not in _NO_NAMES)
+            _CHILDREN[type(node)] = fields
+        for field in fields:
+            child = getattr(node, field)
+            if type(child) is list:
+                self.visit_all(child)
+            elif child is not None:
+                self._visitors.get(type(child), self.enter)(child)
+
+    def mention(self, chain: Chain) -> Mention:
+        return Mention(chain, self.scope, self.scope.on_running(chain[0]))
+
+    def use(self, node: ast.expr, kind: UseKind = "other") -> None:
+        steps: list[str] = []
+        lines: list[int] = []
+        while type(node) is ast.Attribute:
+            steps.insert(0, node.attr)
+            lines.insert(0, node.end_lineno or node.lineno)
+            node = node.value
+        if type(node) is ast.Name:
+            known = self.scope.on_running(node.id)
+            if steps or known != [None]:
+                mention = Mention((node.id, *steps), self.scope, known)
+                self.mentions.append((mention, kind, (node.lineno, *lines)))
+            return
+        self.visit(node)
+        if not steps:
+            return
+        if isinstance(node, ast.Call) and last_name(node.func) == "super" and self.scope.parent:
+            self.inherited.append((self.scope.parent, steps.pop(0), kind, lines.pop(0)))
+        elif made := self.instance(node):
+            holder = Mention(("", *steps), self.scope, [made])
+            self.mentions.append((holder, kind, (node.lineno, *lines)))
+            return
+        self.loose += [(step, kind, line) for step, line in zip(steps, lines, strict=True)]
+
+    def store(self, node: ast.Name, meaning: Meaning = None) -> None:
+        self.scope.bind(node.id, meaning)
+
+    def instance(self, value: ast.expr | None) -> Instance | None:
+        """Reads `Order(...)`. Only the capital tells a class from another file's function."""
+        chain = chain_of(value.func) if isinstance(value, ast.Call) else ()
+        is_class = chain and chain[-1].lstrip("_")[:1].isupper()
+        return Instance(self.mention(chain)) if is_class else None
+
+    def declared(self, annotation: ast.expr | None) -> Instance | None:
+        match annotation:
+            case ast.Constant(str()):
+                return self.declared(quoted(annotation))
+            case ast.BinOp(one, _, ast.Constant(None)) | ast.BinOp(ast.Constant(None), _, one):
+                return self.declared(one)
+            case ast.Subscript(outer, ast.Tuple([one, *_]) | one):
+                is_wrapper = last_name(outer) in ("Optional", "Annotated", "Final", "type")
+                return self.declared(one if is_wrapper else outer)
+        chain = chain_of(annotation)
+        return Instance(self.mention(chain)) if chain else None
+
+    def annotation(self, node: ast.expr | None) -> None:
+        """Reads an annotation, in which a string is code too."""
+        match node:
+            case None:
+                pass
+            case ast.Constant():
+                self.annotation(quoted(node))
+            case ast.Subscript(outer, ast.Tuple([first, *rest])) if last_name(outer) == "Annotated":
+                self.visit_all([outer, *rest])
+                self.annotation(first)
+            case ast.Subscript(outer, inner) if last_name(outer) != "Literal":
+                self.visit(outer)
+                self.annotation(inner)
+            case ast.Tuple(parts) | ast.List(parts):
+                for part in parts:
+                    self.annotation(part)
+            case ast.BinOp(left, _, right):
+                self.annotation(left)
+                self.annotation(right)
+            case _:
+                self.visit(node)
+
+    def on_Constant(self, _node: ast.Constant) -> None:
+        pass
+
+    def on_Name(self, node: ast.Name) -> None:
+        if type(node.ctx) is ast.Store:
+            self.store(node)
+        else:
+            self.use(node)
+
+    on_Attribute = use
+
+    def on_Call(self, node: ast.Call) -> None:
+        self.use(node.func, "call")
+        arguments = node.args
+        if len(arguments) == 2 and last_name(node.func) == "cast":
+            self.annotation(arguments[0])
+            arguments = arguments[1:]
+        self.visit_all(arguments)
+        for keyword in node.keywords:
+            if keyword.arg == "bound" and last_name(node.func) == "TypeVar":
+                self.annotation(keyword.value)
+            else:
+                self.visit(keyword.value)
+
+    def on_BinOp(self, node: ast.expr) -> None:
+        while isinstance(node, ast.BinOp):  # a long sum is a deep tree
+            self.visit(node.right)
+            node = node.left
+        self.visit(node)
+
+    def on_NamedExpr(self, node: ast.NamedExpr) -> None:
+        self.visit(node.value)
+        inner = self.scope
+        while self.scope.kind == "comprehension" and self.scope.parent:
+            self.scope = self.scope.parent
+        self.store(node.target)
+        self.scope = inner
+
+    def on_Lambda(self, node: ast.Lambda) -> None:
+        self.visit_all([*node.args.defaults, *node.args.kw_defaults])
+        outer, self.scope = self.scope, Scope("function", self.scope)
+        for parameter in parameters(node.args):
+            self.scope.bind(parameter.arg, None)
+        self.visit(node.body)
+        self.scope = outer
+
+    def on_ListComp(self, node: ast.ListComp | ast.DictComp) -> None:
+        self.visit(node.generators[0].iter)
+        outer, self.scope = self.scope, Scope("comprehension", self.scope)
+        for at, loop in enumerate(node.generators):
+            self.visit_all([loop.iter if at else None, loop.target, *loop.ifs])
+        self.visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+        self.scope = outer
+
+    on_SetComp = on_DictComp = on_GeneratorExp = on_ListComp
+
+    def on_MatchAs(self, node: ast.AST) -> None:
+        self.enter(node)
+        if name := getattr(node, "name", None) or getattr(node, "rest", None):
+            self.scope.bind(name, None)
+
+    on_MatchStar = on_MatchMapping = on_MatchAs
+
+
+def parameters(of: ast.arguments) -> list[ast.arg]:
+    return [*of.posonlyargs, *of.args, *of.kwonlyargs, *filter(None, (of.vararg, of.kwarg))]

@@ -1,0 +1,212 @@
+"""Finding what statements define, import and bind."""
+
+import ast
+from collections.abc import Iterable
+from typing import Any
+
+from margent_daemon.sources.code.facts import HERE, STAR, Import, Name
+from margent_daemon.sources.code.languages.python.expressions import Expressions, parameters
+from margent_daemon.sources.code.languages.python.literals import chain_of, last_name
+from margent_daemon.sources.code.languages.python.outline import Function, Outline
+from margent_daemon.sources.code.languages.python.scopes import (
+    Branch,
+    Instance,
+    Meaning,
+    Package,
+    Receiver,
+    Scope,
+)
+
+
+class Statements(Expressions):
+    def __init__(self, outline: Outline) -> None:
+        super().__init__()
+        self.outline = outline
+        self.imports: list[Import] = []
+        self.classes: list[tuple[ast.ClassDef, Scope]] = []
+        self.decorated: list[tuple[Function, str]] = []
+        self.simple: list[ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr] = []
+        self._assignment: ast.stmt | None = None
+
+    def store(self, node: ast.Name, meaning: Meaning = None) -> None:
+        scope = self.scope
+        if node.id in scope.declared:
+            self.use(node)
+        elif scope.path is not None and self._assignment:
+            path = (*scope.path, node.id)
+            self.outline.add_variable(path, node.lineno, self._assignment)
+            if isinstance(meaning, Instance):
+                scope.attributes[node.id] = meaning
+            meaning = Name(HERE, path)
+        scope.bind(node.id, meaning)
+
+    def branch(self, *parts: Iterable[ast.AST | None]) -> None:
+        scope = self.scope
+        outer, scope.branch = scope.branch, Branch()
+        for part in parts:
+            self.visit_all(part)
+        scope.branch.is_open = False
+        scope.branch = outer
+
+    def on_If(self, node: ast.If | ast.While) -> None:
+        while True:  # a long `elif` ladder is a deep tree
+            self.visit(node.test)
+            self.branch(node.body)
+            if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+                return self.branch(node.orelse)
+            node = node.orelse[0]
+
+    on_While = on_If
+
+    def on_For(self, node: ast.For) -> None:
+        self.visit(node.iter)
+        self.branch([node.target], node.body)
+        self.branch(node.orelse)
+
+    on_AsyncFor = on_For
+
+    def on_Try(self, node: ast.Try) -> None:
+        self.branch(node.body, node.orelse)
+        for handler in node.handlers:
+            name = (
+                ast.Name(handler.name, ast.Store(), lineno=handler.lineno) if handler.name else None
+            )
+            self.branch([handler.type, name], handler.body)
+        self.visit_all(node.finalbody)
+
+    on_TryStar = on_Try
+
+    def on_match_case(self, node: ast.match_case) -> None:
+        self.branch([node.pattern, node.guard], node.body)
+
+    def on_Global(self, node: ast.Global) -> None:
+        if self.scope.parent:
+            self.scope.declared.update(dict.fromkeys(node.names, "global"))
+
+    def on_Nonlocal(self, node: ast.Nonlocal) -> None:
+        self.scope.declared.update(dict.fromkeys(node.names, "nonlocal"))
+
+    def on_Import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            top, dot, _ = alias.name.partition(".")
+            is_package = dot and not alias.asname
+            meaning = Package(alias.lineno) if is_package else Name(len(self.imports))
+            self.imports.append(Import(alias.name, None, alias.lineno))
+            self.scope.bind(alias.asname or top, meaning)
+
+    def on_ImportFrom(self, node: ast.ImportFrom) -> None:
+        module = "." * node.level + (node.module or "")
+        for alias in node.names:
+            if alias.name != STAR:
+                self.scope.bind(alias.asname or alias.name, Name(len(self.imports)))
+            self.imports.append(Import(module, alias.name, alias.lineno))
+
+    def on_Expr(self, node: ast.Expr) -> None:
+        if type(node.value) is ast.Call:
+            self.simple.append(node)
+        self.visit(node.value)
+
+    def on_Assign(self, node: ast.Assign) -> None:
+        self.visit(node.value)
+        self._assign(node, node.targets, self.instance(node.value))
+
+    def on_AnnAssign(self, node: ast.AnnAssign) -> None:
+        if last_name(node.annotation) == "TypeAlias":
+            outer = self._enter_generic(node)
+            self.annotation(node.value)
+            self.scope = outer
+        else:
+            self.visit(node.value)
+        self.annotation(node.annotation)
+        self._assign(node, [node.target], self.declared(node.annotation))
+
+    def on_AugAssign(self, node: ast.AugAssign) -> None:
+        self.simple.append(node)
+        self.visit(node.value)
+        self.use(node.target)
+        if isinstance(node.target, ast.Name) and self.scope.kind == "function":
+            self.scope.bind(node.target.id, None)
+
+    def on_TypeAlias(self, node: Any) -> None:
+        outer = self._enter_generic(node)
+        self.annotation(node.value)
+        self.scope = outer
+        self._assignment = node
+        self.store(node.name)
+        self._assignment = None
+
+    def on_FunctionDef(self, node: Function) -> None:
+        for decorator in node.decorator_list:
+            self.use(decorator)
+        self.visit_all([*node.args.defaults, *node.args.kw_defaults])
+        outer = self._enter_generic(node)
+        inner = Scope("function", self.scope)
+        for parameter in parameters(node.args):
+            self.annotation(parameter.annotation)
+            is_one = parameter.annotation and parameter not in (node.args.vararg, node.args.kwarg)
+            inner.bind(parameter.arg, self.declared(parameter.annotation) if is_one else None)
+        self.annotation(node.returns)
+        first = node.args.posonlyargs or node.args.args
+        is_method = outer.kind == "class"
+        if is_method and first and "staticmethod" not in map(last_name, node.decorator_list):
+            inner.bind(first[0].arg, Receiver(outer))
+        path = None if outer.path is None else (*outer.path, node.name)
+        if path:
+            self.outline.add_function(path, node, "method" if is_method else "function")
+        if node.decorator_list:
+            self.decorated.append((node, ".".join(path or [node.name])))
+        outer.bind(node.name, Name(HERE, path) if path else None)
+        self.scope = inner
+        self.visit_all(node.body)
+        self.scope = outer
+
+    on_AsyncFunctionDef = on_FunctionDef
+
+    def on_ClassDef(self, node: ast.ClassDef) -> None:
+        self.visit_all([*node.decorator_list, *node.keywords])
+        outer = self._enter_generic(node)
+        path = None if outer.path is None else (*outer.path, node.name)
+        inner = Scope("class", self.scope, path)
+        for base in node.bases:
+            if isinstance(base, ast.Subscript):
+                self.annotation(base.slice)
+                base = base.value
+            self.use(base, "inherit")
+            if chain := chain_of(base):
+                inner.bases.append(self.mention(chain))
+        if path:
+            self.outline.add_class(path, node, inner)
+        self.classes.append((node, inner))
+        self.scope = inner
+        self.visit_all(node.body)
+        self.scope = outer
+        outer.bind(node.name, Name(HERE, path) if path else None)
+
+    def _enter_generic(self, node: ast.stmt) -> Scope:
+        """Opens the scope of type parameters, and returns the one around it."""
+        outer = self.scope
+        if variables := getattr(node, "type_params", ()):
+            self.scope = Scope("function", outer)
+            for variable in variables:
+                self.scope.bind(variable.name, None)
+                self.annotation(getattr(variable, "bound", None))
+                self.annotation(getattr(variable, "default_value", None))
+        return outer
+
+    def _assign(
+        self, node: ast.Assign | ast.AnnAssign, targets: list[ast.expr], value: Instance | None
+    ) -> None:
+        self.simple.append(node)
+        self._assignment = node
+        for target in targets:
+            if type(target) is ast.Name:
+                self.store(target, value)
+                continue
+            self.visit(target)
+            if type(target) is ast.Attribute and type(target.value) is ast.Name:
+                match self.scope.so_far(target.value.id):
+                    case [Receiver(owner)]:
+                        given = self.scope.so_far(getattr(node.value, "id", "")) or [value]
+                        held = given[0] if isinstance(given[0], Instance) else value
+                        owner.attributes[target.attr] = owner.attributes.get(target.attr) or held
+        self._assignment = None

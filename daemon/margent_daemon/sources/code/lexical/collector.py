@@ -1,0 +1,145 @@
+"""Gathers what a walk finds, and turns it into Facts once every scope is known."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import ClassVar
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from margent_daemon.sources.code.facts import (
+    HERE,
+    UNKNOWN,
+    Definition,
+    Facts,
+    Import,
+    Name,
+    UseKind,
+)
+from margent_daemon.sources.code.lexical.grammar import Grammar
+from margent_daemon.sources.code.lexical.scopes import (
+    Binding,
+    Mention,
+    Scope,
+    binding_of,
+    extended,
+    meaning_of,
+)
+from margent_daemon.sources.code.syntax import Uses, last_line_of, line_of, signature_of, text_of
+
+_BODIES = ("arguments", "body", "accessors", "value")
+
+
+class Collector:
+    grammar: ClassVar[Grammar]
+
+    def __init__(self) -> None:
+        self.facts = Facts()
+        self.top = Scope(prefix=())
+        self.uses = Uses()
+        self._mentions: list[tuple[Mention, UseKind, int]] = []
+        self._bases: defaultdict[str, list[Sequence[Mention]]] = defaultdict(list)
+        self._imports: dict[tuple[str, str | None], int] = {}
+
+    def mention(self, mention: Mention, kind: UseKind, line: int) -> None:
+        self._mentions.append((mention, kind, line))
+
+    def mention_field(self, word: Node, of: Mention | None) -> None:
+        """A field that a literal of this type sets, read as if through a variable of the type."""
+        scope = Scope()
+        scope.bind("literal", Binding(None, type=of))
+        self.mention(Mention(scope, ("literal", text_of(word)), 0), "other", line_of(word))
+
+    def imported(self, module: str, name: str | None, line: int) -> Name:
+        index = self._imports.setdefault((module, name), len(self.facts.imports))
+        if index == len(self.facts.imports):
+            self.facts.imports.append(Import(module, name, line))
+        return Name(index)
+
+    def define(
+        self,
+        node: Node,
+        name: Node | None,
+        scope: Scope,
+        kind: str,
+        bases: Sequence[Mention] = (),
+        *,
+        is_type: bool = False,
+        until: Node | None = None,
+    ) -> None:
+        """A variable's base is its declared type, since that is where its members are."""
+        word = text_of(name)
+        if name is None or word in ("", "_"):
+            return
+        if scope.prefix is None:
+            scope.bind(word, Binding(None, is_type))
+            return
+        path = (*scope.prefix, word)
+        if scope.lends_names and kind != "constructor":
+            scope.bind(word, Binding(Name(HERE, path), is_type))
+        if not scope.prefix:
+            self.facts.exports[word] = Name(HERE, path)
+        lines = line_of(name), line_of(node), last_line_of(node)
+        signature = self._signature(node, until)
+        self.facts.definitions.append(Definition(".".join(path), kind, *lines, signature))
+        self._bases[".".join(path)].append(bases)  # a list that the walk may yet add to
+
+    def add_base(self, path: tuple[str, ...], base: Mention) -> None:
+        self._bases[".".join(path)].append([base])
+
+    def _signature(self, node: Node, until: Node | None) -> str:
+        until = until or next(filter(None, map(node.child_by_field_name, _BODIES)), None)
+        first = node.children[0] if node.children else node
+        parts = (
+            (*first.children, *node.children[1:]) if first.type == "modifiers" else node.children
+        )
+        since = next((part for part in parts if part.type not in self.grammar.decorations), None)
+        return signature_of(node, until, since)
+
+    def settled(self) -> Facts:
+        definitions = self.facts.definitions
+        for index, definition in enumerate(definitions):
+            bases = chain.from_iterable(self._bases.pop(definition.name, ()))
+            names = tuple(filter(None, (self._meaning(base, definition.line) for base in bases)))
+            definitions[index] = replace(definition, bases=names)
+        for mention, kind, line in self._mentions:
+            self._record(mention, kind, line)
+        self.facts.uses = self.uses.collected()
+        return self.facts
+
+    def _meaning(self, mention: Mention, line: int) -> Name | None:
+        if mention.path[0] and binding_of(mention) is None:
+            return self.unbound(mention, line)
+        return meaning_of(mention)
+
+    def _record(self, mention: Mention, kind: UseKind, line: int) -> None:
+        first, members = mention.path[0], mention.path[1:]
+        binding = binding_of(mention) if first else Binding(None)
+        if binding is None:
+            owner = mention.scope.owner
+            if owner and owner.prefix and self.may_be_member(mention, owner):
+                self._record_member(Name(HERE, owner.prefix), mention.path, kind, line)
+            if name := self.unbound(mention, line):
+                self.uses.add(name, kind, line)
+        elif binding.name:
+            name = binding.name  # `save()` does not write the `Order` of `Order.save`
+            implied, is_root_implied = max(len(name.path) - 1, 0), bool(name.path)
+            self.uses.add(extended(name, members), kind, line, implied, is_root_implied)
+        elif members and binding.type and (type_ := self._meaning(binding.type, line)):
+            self._record_member(type_, members, kind, line)
+        else:
+            for position, member in enumerate(members, 1):
+                step_kind = kind if position == len(members) else "other"
+                self.uses.add(Name(UNKNOWN, (member,)), step_kind, line)
+
+    def _record_member(self, of: Name, path: tuple[str, ...], kind: UseKind, line: int) -> None:
+        self.uses.add(extended(of, path), kind, line, len(of.path), True)
+
+    def unbound(self, mention: Mention, _line: int) -> Name | None:
+        """What a name means that nothing in the file declares."""
+        return meaning_of(mention)
+
+    def may_be_member(self, _mention: Mention, _owner: Scope) -> bool:
+        """Whether such a name may be a member that its class gets from another file."""
+        return False

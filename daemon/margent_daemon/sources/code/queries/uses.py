@@ -1,0 +1,60 @@
+"""`code uses`."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.code.graph.usages import Usage, usages_of
+from margent_daemon.sources.code.queries import names
+from margent_daemon.sources.code.queries.projects import Projects
+from margent_daemon.sources.code.queries.reply import answered
+from margent_daemon.text.layout import counted
+from margent_daemon.text.page import Page
+from margent_protocol.operations.code import CodeUses, Used, Uses
+
+_APART = "Matched by name only, so possibly something else:"
+
+
+def uses(op: CodeUses, call: Call) -> Reply[Uses]:
+    projects = Projects(call)
+    candidates = names.definitions_named(projects, op.name, op.file, op.project)
+    if len(candidates) != 1:
+        result = Uses(None, [one.shown() for one in candidates], 0, 0, [])
+        lines = names.undecided(op.name, candidates, op.page)
+        return answered(result, lines, scanning=projects.are_scanning, found=False)
+    [found] = candidates
+    usages = usages_of(found.symbol)
+    certain = [usage for usage in usages if usage.certain]
+    uncertain = len(usages) - len(certain)
+    page = Page(len(usages), op.page, op.limit).of(usages)
+    shown = [_shown(projects, usage) for usage in page]
+    files = len({(usage.codebase, usage.file) for usage in certain})
+    totals = f"{counted(len(certain), 'use')} in {counted(files, 'file')}" if files else "No uses"
+    lines = [
+        found.entry(),
+        f"{totals}, and {counted(uncertain, 'possible one')}." if uncertain else f"{totals}.",
+        *_by_file([projects.of(usage.codebase).label(usage.file) for usage in page], shown),
+        *Page(len(usages), op.page, op.limit).footer(),
+    ]
+    result = Uses(found.shown(), [], len(usages), uncertain, shown)
+    return answered(result, lines, scanning=projects.are_scanning)
+
+
+def _shown(projects: Projects, usage: Usage) -> Used:
+    scanned = projects.of(usage.codebase)
+    within = names.name_around(scanned.facts(usage.file), usage.line)
+    return Used(usage.file, usage.line, usage.certain, usage.kind, within, scanned.name)
+
+
+def _by_file(labels: Sequence[str], shown: Sequence[Used]) -> Iterator[str]:
+    rows = zip(labels, shown, strict=True)
+    for certain, section in itertools.groupby(rows, key=lambda row: row[1].certain):
+        if not certain:
+            yield from ("", _APART)
+        for label, in_file in itertools.groupby(section, key=lambda row: row[0]):
+            yield f"{label}: {', '.join(_place(use) for _, use in in_file)}"
+
+
+def _place(use: Used) -> str:
+    kind = "" if use.kind == "other" else f" {use.kind}"
+    return f"{use.line}{kind}" + (f" in {use.within}" if use.within else "")

@@ -1,0 +1,42 @@
+from margent_daemon.runtime.area import Area
+from margent_daemon.sources.conversations import (
+    capture,
+    copy,
+    erasure,
+    excerpts,
+    listings,
+    portable,
+    recall,
+    recent,
+    sessions,
+    store_diff,
+)
+from margent_daemon.store.schema import Linked, Table, kept, rebuilt
+from margent_protocol.operations import browse, chat, chat_ingest, chat_upkeep, continuity
+
+AREA = Area(
+    handlers={
+        chat.Recall: recall.recall,
+        chat.Digest: excerpts.digest,
+        chat.Decisions: excerpts.decisions,
+        chat.Focus: excerpts.focus,
+        chat.Full: excerpts.full,
+        chat.ChatList: listings.list_,
+        chat.ChatFirst: listings.first,
+        chat.ChatCount: listings.count,
+        chat.ChatCommands: listings.commands,
+        browse.ChatSessions: sessions.list_,
+        chat_ingest.IndexChat: capture.index_chat,
+        chat_upkeep.ChatParity: store_diff.parity,
+        chat_upkeep.ChatImportMissing: store_diff.import_missing,
+        continuity.Recent: recent.recent,
+    },
+    tables=[
+        Table("chat_sessions", project=Linked(copy.copy_project, erasure.erase_project)),
+        *kept("chat_messages", "chat_files", "chat_uses", "chat_places"),
+        *kept("chat_erased", "chat_erased_sessions", "chat_pruned"),
+        *kept("chat_cursors", "chat_capture", "chat_backlog", "chat_redaction"),
+        *rebuilt("chat_words"),
+    ],
+    portables=[portable.CONVERSATIONS],
+)

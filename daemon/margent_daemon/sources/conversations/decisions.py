@@ -1,0 +1,45 @@
+"""Decisions under ids that can be typed: the message's, and `@2` for its second decision."""
+
+import re
+from collections import Counter
+
+from margent_daemon.runtime.call import Call
+from margent_daemon.sources.conversations import ids, summary
+from margent_daemon.store.database import Db
+from margent_daemon.text.clock import day_of
+from margent_protocol.errors import InputError, NotFoundError
+from margent_protocol.operations.chat import Quote
+
+_PLACE = re.compile(r"@\d+$")
+
+
+def decisions_in(db: Db, session: int, session_id: str) -> list[Quote]:
+    places: Counter[str] = Counter()
+    found = []
+    for said in summary.decisions_of(db, session):
+        places[said.uuid] += 1
+        place = f"@{places[said.uuid]}" if places[said.uuid] > 1 else ""
+        found.append(Quote(ids.short(db, said.uuid) + place, session_id, *said))
+    return found
+
+
+def decision(call: Call, typed: str) -> Quote:
+    (_, db), session, session_id, message = ids.resolve(call, message_of(typed))
+    if message is None:
+        raise InputError(f"{typed} is a session; `margent decisions {typed}` lists its decisions")
+    uuid = db.execute("SELECT uuid FROM chat_messages WHERE n = ?", (message,)).get
+    wanted = ids.short(db, uuid) + "".join(_PLACE.findall(typed))
+    for quote in decisions_in(db, session, session_id):
+        if wanted in (quote.id, f"{quote.id}@1"):
+            return quote
+    raise NotFoundError(
+        f"{typed} states no decision; `margent add --kind decision` stores any text"
+    )
+
+
+def message_of(typed: str) -> str:
+    return _PLACE.sub("", typed)
+
+
+def line(quote: Quote) -> str:
+    return f"[{quote.id}] {day_of(quote.at)} {quote.kind}: {quote.text}"

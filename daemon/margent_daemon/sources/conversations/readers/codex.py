@@ -1,0 +1,133 @@
+"""Codex CLI's rollouts.
+
+A message may be written twice: as the model saw it, and as an event. Records have no ids, so each
+gets a hash of all that was said up to it. A fork repeats its parent's header and history, and so
+arrives at the same ids.
+"""
+
+import re
+import uuid
+from collections.abc import Iterator
+
+from margent_daemon.sources.conversations.readers import replies, tools
+from margent_daemon.sources.conversations.readers.markup import inside, without_injections
+from margent_daemon.sources.conversations.readers.model import (
+    Context,
+    Message,
+    Record,
+    blocks_of,
+    prose_of,
+    record_at,
+    record_in,
+    text_at,
+)
+from margent_daemon.text.redaction import REDACTED
+
+_SPEAKERS = {
+    **dict.fromkeys(["user", "user_message", "UserMessage"], "human"),
+    **dict.fromkeys(["assistant", "agent_message", "AgentMessage"], "assistant"),
+}
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_ASKING, _NOTE = "request_user_input", "user_note: "
+_PLAN = "plan"  # its key among what is proposed
+# The host sends one of these in the person's name when they approve a plan.
+_APPROVAL, _PLAN_PROMPT = "Implement the plan.", "A previous agent produced the plan below"
+_INJECTED = re.compile(r"\s*(</?[a-z_]+( [^<>]*)?>|# AGENTS\.md instructions)")
+
+
+def recognises(record: Record) -> bool:
+    return "payload" in record and "type" in record
+
+
+def read(record: Record, context: Context) -> Iterator[Message]:
+    layer, payload = text_at(record, "type"), record_at(record, "payload")
+    if layer == "session_meta":
+        _open(payload, context)
+    elif layer == "turn_context":
+        context.folder = text_at(payload, "cwd") or context.folder
+    elif layer == "response_item" and payload.get("type") == "function_call_output":
+        yield from _answers(payload, context)
+    elif (message := _message(layer, payload)) and message.text:
+        said = _hash(message.kind + message.text)
+        is_echo = context.last_said[1] == said and context.last_said[0] != layer
+        context.last_said = ("", "") if is_echo else (layer, said)
+        if context.agent and message.tool == replies.PLAN:  # its parent's words
+            message.tool = None
+        if not is_echo:
+            message.uuid = context.last_id = _hash(context.last_id + said)
+            yield message
+            yield from _follow_dialogs(message, payload, context)
+
+
+def _follow_dialogs(message: Message, payload: Record, context: Context) -> Iterator[Message]:
+    """Notes the questions and plans that await the person, and gives a plan once approved."""
+    if message.tool == _ASKING:
+        context.proposed[text_at(payload, "call_id")] = text_at(payload, "arguments")
+    elif message.kind == "assistant" and (plan := inside("proposed_plan", message.text)):
+        context.proposed[_PLAN] = plan
+    elif message.kind == "human":
+        plan, context.proposed = context.proposed.get(_PLAN, ""), {}
+        if plan and message.text == _APPROVAL:
+            yield Message("human", plan, replies.PLAN, uuid=message.uuid, part=1)
+
+
+def _answers(output: Record, context: Context) -> Iterator[Message]:
+    """Reads the person's answers, with ids that leave those of later messages unchanged."""
+    call = text_at(output, "call_id")
+    if not (asked := context.proposed.pop(call, "")):
+        return
+    given = record_at(record_in(prose_of(output.get("output")).encode()) or {}, "answers")
+    pairs = []
+    for question in blocks_of((record_in(asked.encode()) or {}).get("questions")):
+        chosen = blocks_of(record_at(given, text_at(question, "id")).get("answers"))
+        answer = "\n".join(text_at(each, "text").removeprefix(_NOTE) for each in chosen)
+        is_secret = answer and question.get("isSecret")
+        pairs.append((text_at(question, "question"), REDACTED if is_secret else answer))
+    message = replies.answers(pairs)
+    message.uuid = _hash(context.last_id + call)
+    yield message
+
+
+def _open(header: Record, context: Context) -> None:
+    own = text_at(header, "id")
+    if not context.session:
+        source = record_at(header, "source")
+        spawn = record_at(record_at(source, "subagent"), "thread_spawn")
+        context.session = text_at(spawn, "parent_thread_id") or own
+        context.agent = own if "subagent" in source else ""
+        context.folder = text_at(header, "cwd")
+        context.branch = text_at(header.get("git"), "branch")
+        context.is_scripted = header.get("source") == "exec"
+    elif own == context.session:  # resumed
+        return
+    context.last_id = text_at(header, "forked_from_id") or own
+
+
+def _message(layer: str, payload: Record) -> Message | None:
+    if layer == "compacted":
+        return Message("compaction", text_at(payload, "message"))
+    if layer not in ("response_item", "event_msg"):
+        return None
+    item = record_at(payload, "item") if payload.get("type") == "item_completed" else payload
+    kind = text_at(item, "type")
+    if kind in _CALLS:
+        return tools.call_of(text_at(item, "name") or "shell", _arguments(item))
+    if kind == "CommandExecution":
+        return tools.call_of("shell", item)
+    if not (speaker := _SPEAKERS.get(text_at(item, "role") or kind)):
+        return None
+    blocks = blocks_of(item.get("content") or item.get("message"))
+    if speaker == "human" and layer == "response_item":
+        blocks = [block for block in blocks if not _INJECTED.match(text_at(block, "text"))]
+    text = without_injections(prose_of(blocks))
+    is_plan = speaker == "human" and text.startswith(_PLAN_PROMPT)
+    return Message(speaker, text, replies.PLAN if is_plan else None)
+
+
+def _arguments(call: Record) -> Record:
+    given = record_in(text_at(call, "arguments").encode())
+    return (record_at(call, "action") or call) if given is None else given
+
+
+def _hash(text: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, text))

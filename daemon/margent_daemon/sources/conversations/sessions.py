@@ -1,0 +1,83 @@
+"""Conversations as wholes: `chat sessions`, and one session's turns."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.conversations import ids, latest, listings, selection
+from margent_daemon.sources.conversations.excerpts import NONE_STORED
+from margent_daemon.store.database import Db
+from margent_daemon.store.sql import AMONG
+from margent_daemon.text.clock import for_reading
+from margent_daemon.text.layout import columns, counted, gist
+from margent_daemon.text.page import Page
+from margent_protocol.operations import browse as ops
+
+_OPENING_CHARS = 200
+_TITLE_CHARS = 70
+
+
+class Moment(NamedTuple):
+    """A message without its text."""
+
+    n: int
+    at: str
+    kind: str
+    agent: str | None
+    tool: str | None = None
+
+
+def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
+    chosen = selection.within(call, op.project, None, None)
+    sources = selection.sources(call, op.project)
+    if op.match is not None:
+        chosen = listings.matching(chosen, op.match)
+        chosen = selection.readable(call, [db for _, db in sources], chosen)
+    condition = "1"
+    if chosen != selection.EVERYTHING:
+        condition = f"n IN (SELECT session FROM chat_messages m WHERE {chosen.condition})"
+    stores = [db for _, db in selection.sources(call, op.project)]
+    found = [(one, db) for db in stores for one in latest.sessions(db, condition, chosen.values)]
+    found.sort(key=lambda each: each[0].ended, reverse=True)
+    page = Page(len(found), op.page, op.page_size)
+    sessions = [_described(call, db, one) for one, db in page.of(found)]
+    rows = [
+        (
+            ids.short(db, session.id),
+            for_reading(session.ended),
+            counted(session.messages, "message"),
+            gist(session.title or session.opening or "", _TITLE_CHARS),
+        )
+        for (_, db), session in zip(page.of(found), sessions, strict=True)
+    ]
+    footer = f"{counted(len(found), 'conversation')}, page {op.page} of {page.last}.{page.more}"
+    nothing = NONE_STORED if chosen == selection.EVERYTHING else "No stored conversation matches."
+    text = f"{columns(rows)}\n{footer}".lstrip() if found else nothing
+    return Reply(ops.Sessions(len(found), op.page, page.last if found else 0, sessions), text)
+
+
+def described(call: Call, db: Db, session: int) -> ops.Session:
+    return _described(call, db, latest.sessions(db, "n = ?", (session,))[0])
+
+
+def _described(call: Call, db: Db, one: latest.Session) -> ops.Session:
+    opening = gist(latest.opening_of(db, one.n), _OPENING_CHARS) or None
+    place = one.host, call.project_name(one.project), one.branch
+    return ops.Session(one.id, one.title, opening, *place, one.started, one.ended, one.messages)
+
+
+def moments(call: Call, db: Db, session: str) -> list[Moment]:
+    """Lists a session's messages by time, which puts a subagent's where it was working."""
+    chosen = selection.readable(call, [db], selection.EVERYTHING.in_session(session))
+    query = f"SELECT n, at, kind, agent, tool FROM chat_messages m WHERE {chosen.condition}"
+    return [Moment(*row) for row in db.execute(f"{query} ORDER BY at, n", chosen.values)]
+
+
+def turns(db: Db, numbers: Iterable[int]) -> dict[int, ops.Turn]:
+    rows = db.execute(
+        "SELECT n, uuid, part, at, kind, tool, agent, text FROM chat_messages"
+        f" WHERE n {AMONG} ORDER BY at, n",
+        (json.dumps(list(numbers)),),
+    )
+    return {n: ops.Turn(*fields) for n, *fields in rows}

@@ -1,0 +1,93 @@
+"""Where the hosts keep their transcripts."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from margent_daemon.projects import claude_folders, registry
+from margent_daemon.runtime.call import Call
+from margent_daemon.sources.conversations.readers.model import Context
+from margent_daemon.sources.conversations.transcript import opening_of
+
+# The variable that moves a host's folder, its default, and the history inside it.
+_CLAUDE = ("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
+_HISTORIES = (
+    _CLAUDE,
+    ("", "~/.config/claude", "projects"),  # some 1.0 versions
+    ("CODEX_HOME", "~/.codex", "sessions"),
+    ("CODEX_HOME", "~/.codex", "archived_sessions"),
+    ("", "~/.gemini", "tmp"),
+)
+_LONGEST_SLUG = 200  # beyond it, Claude Code cuts the name and adds a hash
+
+
+def everywhere(call: Call) -> list[str]:
+    return [path for history in _HISTORIES for path in below(_folder(call, *history))]
+
+
+def of_callers_folder(call: Call) -> list[str]:
+    folders = claude_project_folders(call, call.caller.folder)
+    return [path for folder in folders for path in below(call.path(str(folder)))]
+
+
+def claude_folder(call: Call) -> str:
+    return call.path(call.caller.variables.get(_CLAUDE[0]) or _CLAUDE[1])
+
+
+def claude_project_folders(call: Call, folder: str) -> list[Path]:
+    """Where Claude Code keeps, or would keep, the transcripts and auto-memory of a folder."""
+    projects, places = Path(claude_folder(call), "projects"), []
+    for slug in claude_folders.slugs(folder):
+        cut = slug[:_LONGEST_SLUG]
+        found = [] if cut == slug else list(projects.glob(f"{cut}-*"))
+        places.append(found[0] if len(found) == 1 else projects / cut)
+    return places
+
+
+def with_subagents(transcript: str) -> list[str]:
+    return [transcript, *below(os.path.splitext(transcript)[0])]
+
+
+def beside(transcript: str) -> list[str]:
+    """The transcripts in the same folder."""
+    return [
+        path
+        for file in Path(transcript).parent.glob("*.jsonl")
+        for path in with_subagents(str(file))
+    ]
+
+
+def below(folder: str) -> Iterator[str]:
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.endswith(".jsonl") or (name.startswith("session-") and name.endswith(".json")):
+                yield os.path.join(parent, name)
+
+
+def context_of(call: Call, path: str) -> Context | None:
+    """How a transcript begins, with what only its place tells. None for any other file."""
+    opening = opening_of(path)
+    if opening and opening.host == "gemini":
+        opening.folder = _gemini_folder(call, path)
+        if opening.agent:  # its file lies in a folder named after the parent session
+            opening.session = os.path.basename(os.path.dirname(path))
+    return opening
+
+
+def _gemini_folder(call: Call, transcript: str) -> str:
+    """Reads a Gemini CLI chat's project from the file beside it, which old versions lack."""
+    for parent in Path(transcript).parents[1:3]:
+        with contextlib.suppress(OSError):
+            return os.fsdecode((parent / ".project_root").read_bytes()).strip()
+    db = call.registry()
+    known = [*registry.ignored(db), *(checkout.root for checkout in registry.checkouts(db))]
+    for folder in [*known, call.caller.folder]:
+        if hashlib.sha256(os.fsencode(folder)).hexdigest() in transcript:
+            return folder
+    return ""
+
+
+def _folder(call: Call, variable: str, default: str, history: str) -> str:
+    return call.path(os.path.join(call.caller.variables.get(variable) or default, history))

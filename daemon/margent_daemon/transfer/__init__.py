@@ -1,0 +1,1 @@
+"""Taking what is stored to another file or machine, and back."""

@@ -1,0 +1,1 @@
+"""Checks on how work is organised: test alerts, and specs that collide."""
