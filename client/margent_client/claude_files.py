@@ -32,7 +32,7 @@ def relies_on_plugin() -> bool:
 
 
 def has_installed_hooks() -> bool:
-    """Those whose program has since been deleted do not count."""
+    """Whether Margent's hooks are registered, with a program that still exists."""
     settings = _read(settings_file())
     if _HOOK.encode() not in settings:
         return False

@@ -48,7 +48,7 @@ def show(_: local.Demo) -> tuple[local.Demonstration, str]:
 
 @contextlib.contextmanager
 def scratch_project() -> Iterator["Scratch"]:
-    """With a data folder and a daemon of its own, all gone afterwards."""
+    """Makes a project with its own data folder and daemon, and removes all afterwards."""
     with tempfile.TemporaryDirectory(prefix="margent-demo-") as folder:
         scratch = Scratch(Path(folder).resolve())
         try:

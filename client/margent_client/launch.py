@@ -16,7 +16,7 @@ _NEEDED_ON_WINDOWS = (
 
 
 def environment_with(names: tuple[str, ...]) -> dict[str, str]:
-    """Those of this process's variables, and what no program runs without."""
+    """Returns these variables of this process, and those that every program needs."""
     names += _NEEDED_ON_WINDOWS if sys.platform == "win32" else ()
     return {name: os.environ[name] for name in names if name in os.environ}
 
@@ -31,7 +31,7 @@ def launch(data: str) -> None:
 
 
 def _run(command: list[str]) -> tuple[int, bytes]:
-    """Its status and stderr. A child that kept a hook's output open would fail the tool call."""
+    """Runs the starter apart from the hook's output, and returns its status and stderr."""
     environment = environment_with(_INHERITED)
     if sys.platform == "win32":
         from subprocess import DEVNULL, PIPE

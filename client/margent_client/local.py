@@ -20,7 +20,7 @@ from margent_protocol.operations import adoption, backups, gui, health, local, m
 
 
 def _handler(name: str) -> Callable[..., Any]:
-    """Imported when it runs. It is given --instance and --json if it has parameters for them."""
+    """Imports a local verb's handler, which gets --instance and --json if it takes them."""
 
     def handle(op: AnyOperation, instance: str | None = None, as_json: bool = False) -> Any:
         function = pkgutil.resolve_name(f"margent_client.{name}")

@@ -73,7 +73,7 @@ def _park(data: Path, parked: _Parked) -> None:
 
 
 def _put_back(data: Path, file: Path, parked: _Parked) -> None:
-    """Byte for byte, unless the host has written to the file meanwhile."""
+    """Restores the host's file, byte for byte unless the host has written to it since."""
     content = read(file) or b""
     if _digest(content) == parked.left and (original := read(data / parked.backup)):
         replace_file(file, original)

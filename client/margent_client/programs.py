@@ -16,7 +16,7 @@ _IS_WINDOWS = sys.platform == "win32"
 
 
 def path_of(name: str) -> Path:
-    """Beside the interpreter or, after `pip install --user`, beside the running command."""
+    """Finds a program beside the interpreter or, after `pip install --user`, the command."""
     for folder in (Path(sys.executable).parent, Path(sys.argv[0]).resolve().parent):
         for file in (folder / f"{name}.exe", folder / name) if _IS_WINDOWS else (folder / name,):
             if os.access(file, os.X_OK):

@@ -56,7 +56,7 @@ def _cause(error: typer.TyperException, context: Any, verb: list[str]) -> str:
 
 
 def _extra(words: str, context: Any, verb: list[str]) -> str:
-    """A word that is a verb itself, as `backup` is, takes a mistyped `list` for an argument."""
+    """Explains a surplus argument, such as a mistyped `list` after `backup`."""
     problem = f"there is an extra argument {words[:100]!r}"
     kin = [other.split()[-1] for other in _VERBS if other.split()[:-1] == verb]
     advice = f"Only these can follow: {', '.join(kin)}" if kin else ""

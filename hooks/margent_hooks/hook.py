@@ -29,7 +29,7 @@ if sys.platform == "win32":
     os.environ.update(word.partition("=")[::2] for word in sys.argv if word.startswith("MARGENT_"))
 
     def alarm(seconds: float, ring: "Callable[..., None]") -> None:
-        """By a thread, as Windows has no such signal. None can be cancelled."""
+        """Sets an alarm with a thread, as Windows has no such signal. It cannot be cancelled."""
 
         def wait() -> None:
             time.sleep(seconds)

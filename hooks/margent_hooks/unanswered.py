@@ -56,6 +56,6 @@ def _count(folder: str, event: str) -> None:
 
 
 def _field(payload: bytes, name: bytes) -> str:
-    """Inside a JSON string these quotes would be escaped, so no parser is needed."""
+    """Reads a payload's field by its quotes, which inside a JSON string would be escaped."""
     value = payload.partition(b'"%s"' % name)[2][:200].lstrip(b": \t\r\n")
     return value[1:].partition(b'"')[0].decode(errors="replace") if value[:1] == b'"' else ""

@@ -22,7 +22,7 @@ def enter() -> None:
 
 
 def follow_data() -> None:
-    """A host's own folder is deleted when the data moves, and made again in the new place."""
+    """Enters the host's own folder again, in its new place, after the data has moved."""
     if _own and not _own[-1].exists():
         with contextlib.suppress(OSError):
             _enter_own(_own[-1].name)

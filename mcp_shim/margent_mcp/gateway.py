@@ -22,7 +22,7 @@ def definitions(answer: frames.Result | frames.Failure) -> list[dict[str, Any]]:
 
 
 def order_for(tool: str, arguments: dict[str, Any]) -> Order | None:
-    """None unless the name is a republished one."""
+    """Returns the request for a republished tool, or None for any other name."""
     server, separator, _ = tool.partition(ops.SEPARATOR)
     if not separator:
         return None

@@ -133,7 +133,7 @@ def _requested(
 
 
 def answered(request_id: Id, answer: frames.Result | frames.Failure) -> Message:
-    """Text only: a host shows structured content in its place, at several times the tokens."""
+    """Replies with text only, as hosts show structured content at several times the tokens."""
     if isinstance(answer, frames.Failure):
         return tool_result(request_id, tools.Reply(answer.message, is_error=True))
     text = f"{answer.text}\nWarning: {answer.warning}" if answer.warning else answer.text

@@ -23,7 +23,7 @@ def _described(field: Field) -> Schema:
 
 
 def _compact(schema: Schema, definitions: dict[str, Schema]) -> Schema:
-    """Without references, titles, nulls or limits. A broken limit is named in the error."""
+    """Strips a schema of references, titles, nulls and limits."""
     if "$ref" in schema:
         return _compact(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     if "anyOf" in schema:

@@ -131,7 +131,7 @@ def _checked(op: type[AnyOperation], given: dict[str, Any]) -> Order | Reply:
 
 
 def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
-    """Some models write null for what they mean to leave out."""
+    """Drops null arguments, which some models write for what they mean to leave out."""
     return {name: value for name, value in fields.items() if value is not None}
 
 

@@ -93,7 +93,7 @@ def _root(
 
 @functools.cache
 def _app(only: str | None) -> Any:
-    """For the verbs that start with one word, since building them all takes long, or for all."""
+    """Builds the app for the verbs that start with one word, which is quicker, or for all."""
     app = typer.Typer(
         callback=_root,
         context_settings={"help_option_names": ["--help", "-h"]},
@@ -219,7 +219,7 @@ def _option(plain: Any, flags: list[str], description: str) -> Any:
 
 
 def without_limits(annotation: Any) -> Any:
-    """Limits are checked with the other fields, in `catalogue.build`."""
+    """Strips a type of its limits, which `catalogue.build` checks with the other fields."""
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         return without_limits(inner[0])

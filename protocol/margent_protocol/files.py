@@ -11,7 +11,7 @@ from margent_protocol.system import disk
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Atomically, through any symlink, keeping its mode. A new file is for the user only."""
+    """Replaces a file atomically, through any symlink, keeping its mode. A new one is private."""
     with replacing(path) as file:
         file.write(content)
 

@@ -15,7 +15,7 @@ RESERVED = re.compile(
 
 
 def checked_name(typed: str) -> str:
-    """In lower case, since macOS and Windows would give `Shop` and `shop` one folder."""
+    """Checks a name and lowers its case, as macOS and Windows would fold it anyway."""
     name = unicodedata.normalize("NFC", typed).lower()
     if len(name) > LONGEST_NAME or not _NAME.fullmatch(name):
         raise InputError(

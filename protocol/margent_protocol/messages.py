@@ -42,7 +42,7 @@ def invalid_value(problem: str) -> str:
 
 
 def last_line(output: bytes | str) -> str:
-    """Of a program's complaint, which is where Python and Margent put the cause."""
+    """Returns a complaint's last line, which is where Python and Margent put the cause."""
     text = output if isinstance(output, str) else output.decode(errors="replace")
     return text.strip().rpartition("\n")[2]
 

@@ -13,7 +13,7 @@ _LONG_KEY = re.compile(
 
 
 def loads(text: str) -> dict[str, Any]:
-    """Raises ValueError with the cause."""
+    """Parses TOML. Raises ValueError with the cause."""
     if _LONG_KEY.search(text):
         raise ValueError(f"a key has over {MOST_KEY_PARTS} parts")
     try:

@@ -31,7 +31,7 @@ def spare_folder() -> str:
 
 
 def failed(data: str, kind: str, now: float) -> None:
-    """Raises OSError, as `notice` does."""
+    """Notes a failed attempt. Raises OSError if that cannot be written."""
     descriptor = _open(data, kind)
     try:
         status = os.fstat(descriptor)

@@ -13,7 +13,7 @@ _LARGEST_BYTES = 64 * 1024  # then the older half goes
 
 
 def record(data: str) -> None:
-    """Raises OSError."""
+    """Notes a call that went ahead unguarded. Raises OSError if that cannot be written."""
     path = os.path.join(data, FILE)
     with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
         if log.tell() > _LARGEST_BYTES:

@@ -130,7 +130,7 @@ def back_up(files: Sequence[str], data: Path) -> dict[str, str]:
 def edit(
     entry: Entry, name: str, change: Callable[[Document], None], backup: Path | None = None
 ) -> None:
-    """A file that comes to say what its backup says gets the backup's bytes."""
+    """Edits a host's file. If it then equals its backup, it gets the backup's exact bytes."""
     file, host = Path(name), host_of(entry)
     parse, rewrite = host.format_of(file)
     with refusing(file, ending=""):

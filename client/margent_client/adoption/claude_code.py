@@ -73,7 +73,7 @@ def _settings_in(home: Path) -> list[Path]:
 
 
 def _folders(entry: Entry, here: Path, state: Document) -> list[Path]:
-    """Those in which a session may use the server, as far as they are known."""
+    """Returns the known folders in which a session may use the server."""
     known = [here, *map(Path, existing(state, "projects", {}))]
     inside = [one for one in known if not entry.project or one.is_relative_to(entry.project)]
     worktrees = [
@@ -98,7 +98,7 @@ def _fronts(state: Document, settings: dict[str, Document]) -> list[str]:
 def _check_in_use(
     entry: Entry, state: Document, folders: list[Path], settings: dict[str, Document]
 ) -> None:
-    """The gateway would offer a server that the host holds back."""
+    """Refuses a server that the host holds back, since the gateway would offer it."""
     projects = {folder: at(state, ["projects", str(folder)], {}) for folder in folders}
     for folder, project in projects.items():
         if entry.name in existing(project, "disabledMcpServers", []):
@@ -129,7 +129,7 @@ def _check_policy(renaming: rules.Renaming) -> None:
 
 
 def _mentions(homes: list[Path], renaming: rules.Renaming) -> Iterator[str]:
-    """Agents, skills, commands and scripts are not Margent's to rewrite."""
+    """Finds the agents, skills and scripts that name the server, for the user to change."""
     patterns = ("agents/**/*.md", "commands/**/*.md", "skills/*/SKILL.md", "hooks/*")
     for file in (file for home in homes for pattern in patterns for file in home.glob(pattern)):
         if not (file.is_file() and os.access(file, os.R_OK)):

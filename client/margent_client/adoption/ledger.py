@@ -9,7 +9,8 @@ import msgspec
 
 from margent_client.adoption.changes import Adoption
 from margent_client.requests import ask
-from margent_protocol.errors import NotFoundError
+from margent_protocol.address import data_folder
+from margent_protocol.errors import InputError, NotFoundError
 from margent_protocol.files import replace_file
 from margent_protocol.operations import gateway
 from margent_protocol.system import locks
@@ -27,7 +28,7 @@ class Journal:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """So that work in hand is not taken for a crash's."""
+        """Locks the ledger, so that work in hand is not taken for what a crash left."""
         for folder in (self._file.parent.parent, self._file.parent):
             folder.mkdir(0o700, parents=True, exist_ok=True)
         with open(self._lock, "wb") as lock:
@@ -53,7 +54,7 @@ def add(fields: dict[str, Any], adoption: Adoption) -> gateway.Server:
 
 
 def remove(adoption: Adoption) -> None:
-    """Never another server of the same name."""
+    """Removes the adopted server, and never another of the same name."""
     entry = adoption.entry
     if (kept := adoption_of(entry.name, entry.project)) and kept.entry == entry:
         ask(gateway.GatewayRemove(entry.name, project=entry.project, force=True))
@@ -84,3 +85,17 @@ def _decode(record: bytes) -> Adoption | None:
         return msgspec.json.decode(record, type=Adoption)
     except msgspec.DecodeError:
         return None  # someone's own use of `gateway add --origin`
+
+
+def adopted_names() -> list[str]:
+    """Lists the adopted servers, and starts no daemon if there are none."""
+    if not Journal(Path(data_folder())).was_used():
+        return []
+    return sorted({server.name for server in servers() if server.adopted})
+
+
+def refuse_while_adopted(harm: str) -> None:
+    if names := adopted_names():
+        raise InputError(
+            f"that would {harm}: {', '.join(names)}. Run `margent gateway release NAME` first."
+        )

@@ -22,7 +22,7 @@ def entries(name: str, hosts: Sequence[Host]) -> Iterator[Entry]:
 
 
 def check_trust(hosts: Sequence[Host]) -> None:
-    """The gateway offers a server to every host, whichever it came from."""
+    """Checks that no host's trust is widened, as the gateway serves every host."""
     for host in hosts:
         ours = at(load(host.servers.file(), host), [host.servers.key, SERVER], {})
         if ours.get("trust") or ours.get("default_tools_approval_mode") == "approve":

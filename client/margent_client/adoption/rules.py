@@ -68,7 +68,7 @@ def _blankets(renaming: Renaming) -> dict[str, str]:
 
 
 def narrowings(file: str, settings: Document, renaming: Renaming) -> Iterator[Swap]:
-    """A rule that allows all of Margent's tools gives way to one for each that it allows today."""
+    """Replaces a rule that allows all of Margent's tools with one for each present tool."""
     keys = ["permissions", "allow"]
     rules = at(settings, keys, [])
     present = list(rules)

@@ -110,7 +110,7 @@ def _plan(entry: Entry, tools: list[str]) -> tuple[Adoption, list[str]]:
 def _move(
     adoption: Adoption, fields: dict[str, Any], journal: ledger.Journal, data: Path
 ) -> tuple[Adoption, list[str]]:
-    """Some rules can be carried over only with the tools' names, which the first attempt learns."""
+    """Adopts a server, in a second attempt if its rules need the names of its tools."""
     entry = adoption.entry
     tools = _enter(adoption, fields, journal, data)
     try:

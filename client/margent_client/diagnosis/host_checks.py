@@ -7,7 +7,7 @@ from pathlib import Path
 
 from margent_client import claude_files
 from margent_client.diagnosis import plugin, probes
-from margent_client.diagnosis.fixes import editing, on_file
+from margent_client.diagnosis.local_checks import editing, on_file
 from margent_client.hosts import claude_code, manifest, plan
 from margent_client.hosts.execution import carry_out
 from margent_client.hosts.host import Command, Host
@@ -26,7 +26,7 @@ def connected() -> list[str]:
 
 
 def check(data: str, *, is_answering: bool) -> Iterator[Check]:
-    """Without a daemon nothing is run: each probe would only repeat that fault."""
+    """Checks each connected host. Its programs are run only if the daemon answers."""
     hosts = _ours(data)
     try:
         manifest.load(Path(data))
@@ -43,7 +43,7 @@ def check(data: str, *, is_answering: bool) -> Iterator[Check]:
 
 
 def register_again(data: Path, *, dry_run: bool) -> Iterator[Step]:
-    """Permissions stay as they are, and no further host is connected."""
+    """Renews the connected hosts' entries, and leaves their permissions as they are."""
     for host in _ours(str(data)):
         what = f"register with {host.name} again"
         try:
@@ -75,7 +75,7 @@ def _has_entries(host: Host) -> bool:
 
 
 def _without_server(host: Host) -> Host:
-    """`mcp disable` is for Claude Code alone."""
+    """Returns a host as `mcp disable` leaves it, which changes only Claude Code."""
     parts = tuple(part for part in host.parts if part.file() != host.servers.file())
     return host._replace(parts=parts) if host.key == claude_code.HOST.key else host
 
@@ -105,7 +105,7 @@ def _check_host(host: Host, data: str, is_answering: bool) -> Iterator[Check]:
 
 
 def _distinct(commands: list[Command]) -> list[Command]:
-    """One for each command line. Of its events, every host listens to the one before a tool."""
+    """Returns one hook for each command line, on the event before a tool if it has one."""
     ranked = sorted(commands, key=lambda command: command.event in unguarded.EVENTS)
     return list({repr(command._replace(event=None)): command for command in ranked}.values())
 

@@ -57,7 +57,7 @@ def ping(_: ops.Ping) -> tuple[ops.Pong, str, int]:
 
 
 def log_lines(count: int) -> list[str]:
-    """No lines if the log cannot be read."""
+    """Returns the log's last lines, or none if it cannot be read."""
     with contextlib.suppress(OSError):
         return service.logs(local.ServiceLogs(count))[0].lines
     return []

@@ -46,7 +46,7 @@ def upgrade(op: Upgrade) -> tuple[Upgraded, str, int]:
 
 
 def _pulling(clone: Path | None) -> list[Sequence[str]]:
-    """Nothing for a folder that follows no remote branch."""
+    """Returns the step that pulls the folder, if it follows a remote branch."""
     if clone and (clone / ".git").exists():
         with contextlib.suppress(MargentError):
             _run(["git", "-C", str(clone), "rev-parse", "@{upstream}"])

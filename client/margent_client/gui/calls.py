@@ -32,7 +32,7 @@ class Asked(msgspec.Struct, forbid_unknown_fields=True):
 
 
 async def lines(asked: Asked) -> AsyncIterator[bytes]:
-    """A page that stops listening cancels the request, as Ctrl-C does."""
+    """Streams a request's frames to the page, and cancels it if the page stops listening."""
     loop, connection, request_id = asyncio.get_running_loop(), Connection(), os.urandom(16)
     news: asyncio.Queue[bytes | None] = asyncio.Queue()
 

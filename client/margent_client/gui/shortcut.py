@@ -43,7 +43,7 @@ def existing() -> Path | None:
 def launcher(
     platform: str, words: Sequence[str], folder: str, variables: Mapping[str, str]
 ) -> tuple[Path, str]:
-    """Its place, and its text."""
+    """Returns the desktop launcher's path and text."""
     settings = [f"{name}={value}" for name, value in variables.items()]
     if platform == "win32":
         lines = [

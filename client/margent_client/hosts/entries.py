@@ -84,7 +84,7 @@ class Hooks:
 
 
 def _line(words: Sequence[str], variables: Mapping[str, str]) -> str:
-    """On Windows, where the shell may be Git Bash, PowerShell or cmd, variables are arguments."""
+    """Writes the hook's command line. On Windows, where shells differ, variables are arguments."""
     if sys.platform == "win32":
         given = [f"{name}={Path(value).as_posix()}" for name, value in variables.items()]
         return " ".join(
@@ -113,7 +113,7 @@ def _our_handlers(entry: Any) -> list[Document]:
 
 
 def _is_our_hook(handler: Any) -> bool:
-    """A command that only mentions or wraps the hook is the user's."""
+    """Whether a command is Margent's hook, and not one that mentions or wraps it."""
     line = handler.get("command", "") if isinstance(handler, dict) else ""
     try:
         *before, program = _parsed(str(line))[0]
@@ -134,7 +134,7 @@ class Server:
         return Part("MCP server", self.table.file, self.add, self.remove, find=self.find)
 
     def add(self, document: Document, registration: Registration) -> None:
-        """Whatever else the user has set on the entry stays, an instance included."""
+        """Adds Margent's entry, and keeps whatever else the user has set on it."""
         table = self.table
         server = ensure(ensure(document, table.key, {}), SERVER, {})
         if server and not self._ours(document):
@@ -159,7 +159,7 @@ class Server:
             yield self.table.command_of(server)
 
     def permission(self, key: str, value: object) -> Part:
-        """For a host that takes the user's trust as a field of the server's entry."""
+        """Sets the trust field, for a host that keeps it in the server's entry."""
 
         def grant(document: Document, _: Registration) -> None:
             self._ours(document).setdefault(key, value)
@@ -170,7 +170,7 @@ class Server:
         return Part(ALLOW_RULE, self.table.file, grant, withdraw, grants_permission=True)
 
     def _ours(self, document: Document) -> Document:
-        """Empty if there is no such entry, or it is someone else's."""
+        """Returns Margent's entry, or an empty one if it is missing or someone else's."""
         server = existing(existing(document, self.table.key, {}), SERVER, {})
         words = self.table.command_of(server).words
         return server if words and programs.is_named(words[0], programs.MCP_SERVER) else {}

@@ -31,7 +31,7 @@ def applications() -> Path:
 
 
 def inside(folder: Place, *names: str) -> Place:
-    """The first of these that exists, or else the last."""
+    """Returns the first of these paths that exists, or else the last."""
 
     def place() -> Path:
         paths = [folder() / name for name in names]

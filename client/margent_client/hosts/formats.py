@@ -24,7 +24,7 @@ class Format(NamedTuple):
 
 
 def of(file: Path, *, comments: bool) -> Format:
-    """`comments` says whether the host accepts them in JSON."""
+    """Returns a file's format. `comments` says whether the host accepts them in JSON."""
     if file.suffix == ".js":
         return _of_text(lambda text: {SOURCE: text} if text else {}, _source_of)
     if file.suffix in _EDITORS:

@@ -43,7 +43,7 @@ class ServerTable(NamedTuple):
     joins_words: bool = False  # `command` is a list that holds the arguments too
 
     def command_of(self, server: Document) -> Command:
-        """It has no words if the server is remote."""
+        """Returns a server's command, which has no words if the server is remote."""
         program = server.get("command") or []
         words = program if isinstance(program, list) else [program, *existing(server, "args", [])]
         variables = existing(server, self.variables_key, {})

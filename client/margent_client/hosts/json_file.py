@@ -49,7 +49,7 @@ def text_of(content: bytes) -> str:
 
 
 def parse(content: bytes, *, comments: bool = False) -> Document:
-    """An empty file is an empty document. Raises ValueError with the cause."""
+    """Parses JSON, or an empty file as an empty document. Raises ValueError with the cause."""
     text = _plain(text_of(content)) if comments else text_of(content)
     try:
         document = json.loads(text, parse_constant=_refuse) if text.strip(_AROUND) else {}
@@ -88,12 +88,12 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    """With spaces for comments and trailing commas, so that every position stays."""
+    """Blanks comments and trailing commas with spaces, so that every position stays."""
     return _TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, text))
 
 
 def _notes_in(gap: str) -> str:
-    """Of text between values: all up to the end of its last comment."""
+    """Returns the text between two values, up to the end of its last comment."""
     return gap[: max((found.end() for found in _COMMENTS.finditer(gap)), default=0)]
 
 
@@ -131,7 +131,7 @@ def _change(text: str, old: Any, new: Any, layout: _Layout, depth: int) -> str:
 
 
 def _joined(notes: str, text: str, layout: _Layout) -> str:
-    """A `//` comment must not swallow what follows it."""
+    """Joins two pieces so that a `//` comment cannot swallow what follows it."""
     is_open = "//" in notes.rpartition("\n")[2] and text and not re.match(r"\s*[\r\n]", text)
     return notes + (layout.newline if is_open else "") + text
 
@@ -165,7 +165,7 @@ def _change_array(
 
 
 def _members(text: str) -> tuple[list[_Member], str, bool]:
-    """Of a valid object or array. Then what follows the last, and whether it has a comma."""
+    """Returns a container's members, what follows the last, and whether that has a comma."""
     plain, members, start = _COMMENTS.sub(_blank, text), [], 1
     strict = _plain(plain)
     while (position := _after(_SPACE, plain, start)) < len(text) - 1:

@@ -43,7 +43,7 @@ def save(data: Path, manifest: Manifest) -> None:
 
 
 def backup_name(file: Path, content: bytes) -> str:
-    """Named after the content, so that no backup replaces a different one."""
+    """Names a backup after its content, so that it replaces no different one."""
     return f"{BACKUPS}/{hashlib.sha256(content).hexdigest()[:12]}-{file.name.lstrip('.')}"
 
 

@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 def installing(
     hosts: Sequence[Host], registration: Registration, allow: bool | None, data: Path
 ) -> Plan:
-    """With `allow` None, permissions stay as they are."""
+    """Plans an install. With `allow` None, permissions stay as they are."""
     records, edits = manifest.load(data), []
     for host in hosts:
         own = registration._replace(instance=None) if host.has_folder else registration
@@ -61,7 +61,7 @@ def installing(
 
 
 def uninstalling(hosts: Sequence[Host], data: Path) -> Plan:
-    """Covers the files in the manifest, and the usual ones in case it has been lost."""
+    """Plans an uninstall from the manifest's files and, in case it is lost, the usual ones."""
     records, edits = manifest.load(data), []
     for host in hosts:
         files = _parts_by_file(host)
@@ -124,7 +124,7 @@ def _entries(parts: list[Part]) -> list[Part]:
 
 
 def _users_own(form: Format, original: bytes | None, parts: list[Part]) -> Document:
-    """Even the first backup may hold entries, from an install with another data folder."""
+    """Returns a backup's document without the entries of an earlier install."""
     document = form.parse(original or b"")
     untouched = copy.deepcopy(document)
     _remove(document, _entries(parts))
@@ -184,7 +184,7 @@ def _original(data: Path, record: Record) -> bytes | None:
 def refusing(
     file: Path, verb: str = "edit", ending: str = ". Nothing was changed."
 ) -> Iterator[None]:
-    """Names the file, and the one at fault if that is another, such as its backup."""
+    """Turns a failure into an error that names the file, and the one at fault if another."""
     try:
         yield
     except (OSError, ValueError, RecursionError) as error:

@@ -4,6 +4,7 @@ import contextlib
 import os
 from pathlib import Path
 
+from margent_client.gui import shortcut
 from margent_client.hosts import manifest
 from margent_protocol import mcp_switch, trouble, unguarded
 from margent_protocol.address import (
@@ -43,7 +44,7 @@ def instances(data: Path) -> list[Path]:
 
 
 def own_files(data: Path) -> list[Path]:
-    """All but the settings. A folder among them stands only for itself."""
+    """Lists Margent's files in a data folder, but for the settings. Folders are not entered."""
     trees = [tree for pattern in _OUR_FOLDERS for tree in data.glob(pattern)]
     named = [file for pattern in _OURS for file in data.glob(pattern)]
     named += (folder for folder in data.glob(f"{BACKUPS}/*") if folder.is_dir())
@@ -65,7 +66,7 @@ def moving_from(data: Path) -> Path | None:
 
 
 def purge(data: Path) -> None:
-    """The folder itself goes only if nothing else is in it."""
+    """Deletes Margent's files, and the folder itself if nothing else is in it."""
     finish_move(data)
     delete(data, own_files(data))
     remove_if_empty(data / HOST_FOLDERS)
@@ -80,7 +81,7 @@ def purge(data: Path) -> None:
 
 
 def delete(data: Path, files: list[Path]) -> None:
-    """With the folders below `data` that this empties."""
+    """Deletes files, and the folders below `data` that this empties."""
     folders = {file for file in files if file.is_dir() and not file.is_symlink()}
     try:
         for file in set(files) - folders:
@@ -97,3 +98,15 @@ def remove_if_empty(folder: Path) -> None:
         if os.listdir(folder) == [_FINDERS] and not folder.is_symlink():
             (folder / _FINDERS).unlink()
         folder.rmdir()
+
+
+def strays() -> list[Path]:
+    """Lists what Margent has put outside the hosts' files and the data folder."""
+    counts = Path(trouble.spare_folder(), trouble.FOLDER)
+    return [*filter(None, [shortcut.existing()]), *filter(os.path.isdir, [counts])]
+
+
+def delete_strays(paths: list[Path]) -> None:
+    for path in paths:
+        delete(path.parent, [path, *(path.iterdir() if path.is_dir() else ())])
+    remove_if_empty(Path(trouble.spare_folder()))

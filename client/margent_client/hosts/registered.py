@@ -24,6 +24,6 @@ def registered(host: Host) -> list[Registered]:
 
 
 def document_of(host: Host, file: Path) -> Document:
-    """Empty if there is no file."""
+    """Returns a host's parsed file, or an empty document if there is none."""
     with refusing(file, "read", ending=""):
         return host.format_of(file).parse(read(file) or b"")

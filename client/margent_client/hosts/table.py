@@ -159,7 +159,7 @@ HOSTS = (
 
 
 def named(typed: Sequence[str]) -> list[Host]:
-    """By key or by name, in any case. Commas may join several."""
+    """Finds hosts by key or name, in any case. Commas may join several."""
     known = {name: host for host in HOSTS for name in (host.key, _as_key(host.name))}
     keys = [host.key for host in HOSTS]
     hosts = {}

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from margent_client import programs, service
-from margent_client.adoption.summary import adopted_names, refuse_while_adopted
-from margent_client.hosts import claude_code, manifest, other_files, plan, purge, table
+from margent_client.adoption.ledger import adopted_names, refuse_while_adopted
+from margent_client.hosts import claude_code, manifest, plan, purge, table
 from margent_client.hosts.execution import carry_out
 from margent_client.hosts.host import ALLOW_RULE, Host, Registration
 from margent_client.questions import confirm, has_terminal
@@ -77,7 +77,7 @@ def install(
 
 
 def _about_adopted(steps: plan.Plan) -> list[str]:
-    """Only Claude Code is given a rule for each tool. The others trust the whole server."""
+    """Says which hosts will trust adopted servers: all but Claude Code trust a whole server."""
     trusting = [
         edit.host
         for edit in steps.edits
@@ -89,7 +89,7 @@ def _about_adopted(steps: plan.Plan) -> list[str]:
 
 
 def _chosen(op: local.Install) -> list[Host]:
-    """On a machine with no host, Claude Code is the one that is expected."""
+    """Returns the hosts to connect: those named or found, or else Claude Code."""
     if op.hosts:
         return [host for host in table.named(op.hosts) if not op.if_present or host.is_present()]
     found = [host for host in HOSTS if host.is_present()]
@@ -97,7 +97,7 @@ def _chosen(op: local.Install) -> list[Host]:
 
 
 def _disconnect(op: local.Uninstall, data: Path) -> tuple[local.Uninstalled, str]:
-    """Other hosts may still need the daemon and the memories."""
+    """Takes Margent out of these hosts, and leaves the daemon and memories to the others."""
     if op.purge_data:
         raise InputError("--purge-data deletes every host's memories, so it cannot go with --host")
     steps = plan.uninstalling(table.named(op.hosts), data)
@@ -121,7 +121,7 @@ def uninstall(op: local.Uninstall) -> tuple[local.Uninstalled, str]:
             purging = confirm(f"Delete all the memories in {data} for good?", False)
             steps = plan.uninstalling(HOSTS, data)  # the host may have written meanwhile
     lines = [_describe(edit, only_plan) for edit in steps.edits] or ["No host is connected."]
-    left = other_files.find()
+    left = purge.strays()
     lines += [f"{path}: {'would delete it' if only_plan else 'deleted'}" for path in left]
     if only_plan:
         fate = "delete" if purging else "keep"
@@ -130,7 +130,7 @@ def uninstall(op: local.Uninstall) -> tuple[local.Uninstalled, str]:
             lines.append("Nothing was changed. Add --yes to do it.")
     else:
         carry_out(steps, data)
-        other_files.remove(left)
+        purge.delete_strays(left)
         if service.halt(str(data)):
             lines.append("Stopped the daemon.")
         lines += _settle_data(data, purging)

@@ -42,7 +42,7 @@ def parse(text: str) -> Document:
 
 
 def rewrite(text: str, document: Document) -> str:
-    """Only the servers may differ from what `text` says."""
+    """Changes `text` to say `document`, in which only the servers may differ."""
     yaml = YAML()
     dash = len(first[1]) if (first := _FIRST_ITEM.search(text)) else 2
     yaml.indent(mapping=2, sequence=dash + 2, offset=dash)
@@ -81,7 +81,7 @@ def _name_of(server: Document) -> str:
 
 
 def _with_lost_comments(before: str, after: str) -> str:
-    """ruamel.yaml deletes, with an entry, the comments below it. Each returns above its line."""
+    """Puts back the comments that ruamel.yaml deleted with the entry above them."""
     lines = after.splitlines()
     kept, place = {line.strip() for line in lines}, len(lines)
     for line in reversed(before.splitlines()):

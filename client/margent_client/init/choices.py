@@ -27,7 +27,7 @@ class Choices(NamedTuple):
 
 
 def choose(op: local.Init) -> Choices:
-    """A mistake in a flag is told before the first question."""
+    """Checks the flags, and then asks for whatever they left open."""
     flagged = Choices(
         Path(data_folder()) if op.data is None else _data_folder(op.data),
         list(dict.fromkeys(map(_project, op.projects))) or _current_project(),
@@ -106,7 +106,7 @@ def typed_path(typed: str) -> Path:
 
 
 def _unquoted(typed: str) -> str:
-    """A folder that is dragged into a terminal arrives quoted or escaped, as for a shell."""
+    """Removes the quotes or escapes of a folder that was dragged into a terminal."""
     try:
         (word,) = shlex.split(typed)
     except ValueError:

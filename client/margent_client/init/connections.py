@@ -22,7 +22,7 @@ class State(enum.Enum):
 
 
 def states() -> dict[str, State]:
-    """Of the hosts that were found, or else of the first."""
+    """Returns the state of each host that was found, or else of the first."""
     found = [host for host in HOSTS if host.is_present()] or HOSTS[:1]
     return {host.name: _state_of(host) for host in found}
 

@@ -59,7 +59,7 @@ def check(old: Path, new: Path) -> None:
 
 
 def move(old: Path, new: Path) -> list[str]:
-    """Returns what a reader should know of it."""
+    """Moves the data folder, and returns the lines to tell the user."""
     first = Path(named_data_folder())
     try:
         with _without_daemon(old):
@@ -90,7 +90,7 @@ def _is_in_use(folder: Path) -> bool:
 
 
 def _is_unfinished_copy(new: Path, old: Path) -> bool:
-    """Left by a move that was killed, and used by no daemon since."""
+    """Whether a folder was left by a killed move, and no daemon has used it since."""
     if purge.moving_from(new) != old:
         return False
     began = (new / purge.MOVING).stat().st_mtime_ns
@@ -103,7 +103,7 @@ def _contents(data: Path) -> list[Path]:
 
 
 def _stays(file: Path, old: Path, new: Path) -> bool:
-    """A folder in use keeps its own files, and its registry must not meet another's journal."""
+    """Whether a file is left behind, as the target has its own or its registry would clash."""
     return file.name.startswith(_REGISTRY) or (new / file.relative_to(old)).exists()
 
 
@@ -147,7 +147,7 @@ def _copy_and_point(files: list[Path], old: Path, new: Path, is_adopted: bool) -
 
 
 def _try_socket(folder: Path) -> None:
-    """Some file systems hold no socket, and there the daemon could never start."""
+    """Refuses a file system that holds no socket, where the daemon could never start."""
     if sys.platform == "win32":
         return  # its pipe is in no folder
     (folder / SOCKET).unlink(missing_ok=True)

@@ -17,7 +17,7 @@ _SHOWN_WIDTH = 100
 
 
 def prove(daemon: Daemon, folders: list[str]) -> tuple[local.Proof, str]:
-    """Asks about one of the user's own memories, if there is one."""
+    """Shows that Margent works, by asking about one of the user's memories if there is one."""
     for folder in folders:
         listed, _ = daemon.call(memory.List(limit=_TRIED_A_FOLDER), folder)
         for stored in sorted(listed.memories, key=lambda each: each.project is None):
@@ -42,7 +42,7 @@ def _prove_in_scratch() -> tuple[local.Proof, str]:
 
 
 def _transcript(words: list[str], output: str) -> str:
-    """An imported rule can run to pages. Its last line, which names the source, is kept."""
+    """Shortens a long answer, and keeps its last line, which names the source."""
     lines = [textwrap.shorten(line, _SHOWN_WIDTH) for line in output.splitlines() if line.strip()]
     if len(lines) > _SHOWN_LINES + 1:
         lines[_SHOWN_LINES - 1 : -1] = ["[...]"]

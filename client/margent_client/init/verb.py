@@ -77,7 +77,7 @@ class _Start:
         return started
 
     def starter_lessons(self) -> int:
-        """One that was since edited or forgotten stays so."""
+        """Adds the starter lessons, but none that was since edited or forgotten."""
         daemon, known = self.daemon._replace(instance=_GLOBAL), set[str]()
         for forgotten in (False, True):
             wanted = memory.List(category=STARTER_CATEGORY, forgotten=forgotten)

@@ -36,7 +36,7 @@ class Listener:
         return f"http://{host}:{self.port}"
 
     def serve(self, app: ASGIApp, policy: Policy) -> None:
-        """Until SIGINT or SIGTERM."""
+        """Serves until SIGINT or SIGTERM."""
         config = uvicorn.Config(
             Gate(app, policy),
             log_level="warning",

@@ -1,9 +1,7 @@
 """Every index that `doctor` checks, and that `repair` and `restore` rebuild."""
 
-from typing import TYPE_CHECKING
-
 from margent_daemon.admin import redaction_pass
-from margent_daemon.indexing.rebuild import Index, of_records
+from margent_daemon.indexing.rebuild import FAILURES, Index, of_records
 from margent_daemon.reports.bridges.records import BRIDGES
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code import rebuild as code
@@ -11,10 +9,6 @@ from margent_daemon.sources.concepts.bodies import CONCEPTS, LINKS
 from margent_daemon.sources.conversations import rebuild as conversations
 from margent_daemon.sources.docs import rebuild as docs
 from margent_daemon.sources.memory import rebuild as memory
-
-if TYPE_CHECKING:
-    from margent_daemon.runtime.call import Call
-from margent_daemon.indexing.rebuild import FAILURES
 
 INDEXES = (
     memory.INDEX,

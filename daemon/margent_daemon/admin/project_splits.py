@@ -6,8 +6,7 @@ from margent_daemon.projects import registry, sync_state
 from margent_daemon.projects.registry import Checkout, Project, is_within
 from margent_daemon.runtime.call import Call
 from margent_daemon.store import receipts
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.stores import REGISTRY
 
 

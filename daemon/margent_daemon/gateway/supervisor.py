@@ -1,5 +1,5 @@
-"""`supervisor.py DAEMON_PID COMMAND...` runs a worker, and ends it and all that it started as soon as
-the worker, the daemon or the daemon's patience ends. A killed daemon could not do that itself.
+"""`supervisor.py DAEMON_PID COMMAND...` runs a worker, and ends it and all that it started as soon
+as the worker or the daemon ends, or the daemon asks. A killed daemon could not do that itself.
 
 It leads a process group, and shares stdin and stderr with the worker. It passes the worker's
 messages on, since the MCP SDK would let one without an end fill the daemon's memory.

@@ -14,9 +14,8 @@ from margent_daemon.projects import clones, git, recognition, registry
 from margent_daemon.projects.git_queries import Inquiries, Inquiry
 from margent_daemon.projects.recognition import has_left
 from margent_daemon.projects.registry import Checkout, Project, Use, is_within
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import new_id
-from margent_daemon.store.sql import AMONG
 from margent_daemon.store.stores import GLOBAL, REGISTRY, Stores, free_name, name_from
 from margent_protocol.address import HOST_FOLDERS
 from margent_protocol.errors import InputError, StoreError

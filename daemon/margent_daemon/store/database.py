@@ -16,6 +16,8 @@ from margent_protocol.errors import StoreError
 from margent_protocol.system.disk import flush
 
 Db = apsw.Connection
+# Takes a JSON array, so a list of any length is one parameter and one cached statement.
+AMONG = "IN (SELECT value FROM json_each(?))"
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 _BUSY_MILLISECONDS = 5_000  # for another program's lock

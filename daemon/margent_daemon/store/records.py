@@ -17,8 +17,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.redaction import redact_within
 
 BodyT = TypeVar("BodyT", bound=msgspec.Struct)

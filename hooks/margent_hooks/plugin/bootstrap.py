@@ -68,7 +68,7 @@ def _serve(source: Path, folder: PluginFolder) -> None:
 
 
 def _start_build(source: Path, folder: PluginFolder) -> str:
-    """What kept it from starting, if anything."""
+    """Starts building the environment, and returns what prevented that, if anything."""
     try:
         build.start(source, folder)
     except OSError as error:

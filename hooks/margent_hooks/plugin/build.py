@@ -24,7 +24,7 @@ _REASON_CHARS = 300
 
 
 def start(source: Path, folder: PluginFolder) -> None:
-    """Returns at once. The lock passes to the builder and dies with it, so none is ever stale."""
+    """Starts the builder and returns. Its lock dies with it, so none is ever stale."""
     if sys.platform == "win32":
         raise OSError("the plugin is for Linux and macOS")
     folder.path.mkdir(parents=True, exist_ok=True)
@@ -47,7 +47,7 @@ def start(source: Path, folder: PluginFolder) -> None:
 
 
 def _detach(log: int) -> None:
-    """The host waits for whoever holds a hook's streams, and kills a late hook's children."""
+    """Leaves the hook's streams and group, which the host would wait for or kill."""
     if sys.platform == "win32":
         raise OSError("the plugin is for Linux and macOS")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -78,7 +78,7 @@ def _build(source: Path, folder: PluginFolder, lock: int) -> None:
 
 
 def _cause_in(output: str) -> str:
-    """pip ends with notes and summaries. Where the network is at fault, it says so only earlier."""
+    """Finds the line of pip's output that names the cause, which is seldom the last."""
     if "after connection broken by" in output:
         return "the package index cannot be reached"
     errors = re.findall(r"^\s*ERROR: (.+)", output, re.MULTILINE)
@@ -114,7 +114,7 @@ def _ready(folder: PluginFolder, is_update: bool) -> str:
 
 
 def _fail(folder: PluginFolder, cause: str) -> None:
-    """The same failure is told once a day."""
+    """Records a failure, which is told once a day."""
     text = (
         f"Margent {folder.version} could not be set up: {cause[:_REASON_CHARS].rstrip('. ')}."
         f" It tries again with each new session. The log is {folder.log}"

@@ -31,7 +31,7 @@ class PluginFolder:
         return next(filter(_works, (self.environment, self.current)), None)
 
     def outdated(self) -> list[Path]:
-        """One besides this version's is spared, since open sessions still run from it."""
+        """Lists the old environments, but for the latest, which open sessions still run from."""
         others = [each for each in self.environments.iterdir() if each != self.environment]
         return sorted(others, key=lambda each: (_works(each), version_order(each.name)))[:-1]
 
@@ -41,7 +41,7 @@ class PluginFolder:
         draft.replace(self.notice)
 
     def take_notice(self) -> str:
-        """Of sessions that race, one gets it."""
+        """Takes the waiting notice. Of sessions that race, one gets it."""
         try:
             text = self.notice.read_text(encoding="utf-8")
             self.notice.unlink()

@@ -6,7 +6,7 @@ from margent_client import claude_files
 
 
 def steps_aside() -> bool:
-    """For the hooks of `margent install`, since the host runs both. The launcher reads the mark."""
+    """Whether the plugin yields to the hooks of `margent install`, as the host runs both."""
     if not claude_files.has_installed_hooks():
         return False
     data = os.environ["CLAUDE_PLUGIN_DATA"]

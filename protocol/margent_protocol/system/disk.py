@@ -25,7 +25,7 @@ def open_deletable(path: "AnyPath", flags: int) -> int:
 
 
 def once_closed(change: "Callable[[], object]") -> None:
-    """Windows replaces or deletes no file that a reader or a virus scanner has open just then."""
+    """Retries an action while Windows refuses it because something has the file open."""
     for pause in _BUSY_PAUSES if sys.platform == "win32" else ():
         try:
             change()
@@ -36,7 +36,7 @@ def once_closed(change: "Callable[[], object]") -> None:
 
 
 def remove_tree(folder: "AnyPath") -> None:
-    """As far as it can. Windows deletes no read-only file, which all of git's objects are."""
+    """Deletes as much of a tree as it can, read-only files on Windows included."""
     import shutil
 
     for parent, _, names in os.walk(folder) if sys.platform == "win32" else ():
@@ -49,7 +49,7 @@ def remove_tree(folder: "AnyPath") -> None:
 
 
 def sync(descriptor: int) -> None:
-    """On macOS `fsync` leaves the data in the drive's cache."""
+    """Writes a file through to the disk, past the drive's cache on macOS too."""
     if sys.platform == "darwin":
         import fcntl
 

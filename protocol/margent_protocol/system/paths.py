@@ -19,12 +19,12 @@ def slashed(path: str) -> str:
 
 
 def slashed_glob(glob: str) -> str:
-    """On Windows a backslash parts folders, unless it escapes a bracket or a brace."""
+    """Turns a glob's backslashes on Windows into slashes, but for those that escape."""
     return re.sub(r"\\(?![][{}])", "/", glob) if IS_WINDOWS else glob
 
 
 def folded(name: str) -> str:
-    """The same for all spellings of one name. macOS also ignores how an accent is composed."""
+    """Returns the form that all spellings of a name share on this system."""
     return unicodedata.normalize("NFC", name).lower() if IGNORES_CASE else name
 
 
@@ -43,7 +43,7 @@ def below(path: str, folder: str) -> str | None:
 
 
 def real(path: str | os.PathLike[str]) -> str:
-    """Without links, and with folders spelled as they are on the disk."""
+    """Returns a path without links, and with folders spelled as they are on the disk."""
     path = os.path.realpath(path)
     if sys.platform == "darwin":
         import fcntl

@@ -21,7 +21,7 @@ if sys.platform == "win32":
     STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGBREAK)
 
     def start_apart(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
-        """Out of reach of this process's terminal, and of whoever ends its group or job."""
+        """Starts a process out of reach of this one's terminal, group and job."""
         # With no console at all, each child of its own would open a window.
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         with contextlib.suppress(PermissionError):  # a job may forbid leaving it
@@ -30,7 +30,7 @@ if sys.platform == "win32":
         return subprocess.Popen(command, creationflags=flags, **options)
 
     def prepare_to_serve() -> None:
-        """All that this process starts from now on ends with it, however it ends."""
+        """Makes all that this process starts from now on end with it, however it ends."""
         job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
         limits = win32job.QueryInformationJobObject(job, kind)
         limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
@@ -46,19 +46,19 @@ if sys.platform == "win32":
         os.kill(pid, signal.SIGTERM)  # which cannot be caught here
 
     def kill_group(leader: subprocess.Popen[Any]) -> None:
-        """Of a process that was started with `start_new_session`."""
+        """Kills the group of a process that was started with `start_new_session`."""
         taskkill = os.path.join(win32api.GetSystemDirectory(), "taskkill.exe")
         subprocess.run([taskkill, "/T", "/F", "/PID", str(leader.pid)], capture_output=True)
         leader.kill()
 
     @contextlib.contextmanager
     def tethered(leader: subprocess.Popen[Any]) -> Iterator[None]:
-        """Its group ends if the daemon is killed meanwhile."""
+        """Ties a process's group to the daemon, so that it ends if the daemon is killed."""
         yield  # the daemon's job sees to that
 
     @contextlib.contextmanager
     def time_limit(seconds: float, on_reaching: Callable[..., None]) -> Iterator[None]:
-        """For the main thread. Windows has no timer of processor time, so this is the clock's."""
+        """Limits the main thread's processor time, or on Windows its time by the clock."""
         signal.signal(signal.SIGINT, on_reaching)
         timer = threading.Timer(seconds, _thread.interrupt_main)
         timer.start()
@@ -68,7 +68,7 @@ if sys.platform == "win32":
             timer.cancel()
 
     def become(command: Sequence[str]) -> NoReturn:
-        """Windows's `exec` would return to the shell at once, and split words at spaces."""
+        """Replaces this process with another or, as Windows cannot, runs and awaits it."""
         prepare_to_serve()
         signal.signal(signal.SIGINT, lambda *_: None)  # the child gets Ctrl-C too
         os._exit(subprocess.call(command))
@@ -122,7 +122,7 @@ else:
 
 
 def return_freed_memory() -> None:
-    """glibc keeps it, in a pool for each thread. Other allocators return it by themselves."""
+    """Gives back the freed memory that glibc keeps in a pool for each thread."""
     if sys.platform == "linux":
         import ctypes
 

@@ -58,7 +58,7 @@ def is_own_handle(handle: int) -> bool:
 
 
 def is_own(path: str) -> bool:
-    """What an elevated shell makes belongs to the administrators, who can read anything anyway."""
+    """Whether a file is the user's, or the administrators', as after an elevated shell."""
     with Translating():
         security = win32security.GetFileSecurity(path, win32security.OWNER_SECURITY_INFORMATION)
         administrators = win32security.CreateWellKnownSid(win32security.WinBuiltinAdministratorsSid)
@@ -80,7 +80,7 @@ def is_private(path: str) -> bool:
 
 
 def make_private(path: str) -> None:
-    """With all that is below it, and without what the folder above would grant."""
+    """Makes a folder and all below it private, whatever the folder above grants."""
     parts = (
         win32security.DACL_SECURITY_INFORMATION | win32security.PROTECTED_DACL_SECURITY_INFORMATION
     )

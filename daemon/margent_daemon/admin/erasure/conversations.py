@@ -17,9 +17,8 @@ from margent_daemon.sources.conversations.erasure import Choice
 from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.store import receipts
 from margent_daemon.store.backup_folder import Backup
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import RecordType, Stamp
-from margent_daemon.store.sql import AMONG
 from margent_daemon.text.clock import for_reading
 from margent_daemon.text.id_prefix import the_one
 from margent_daemon.text.layout import counted, gist, plan

@@ -12,7 +12,6 @@ from margent_daemon.guard.shell.collector import PastLimit, Report
 from margent_daemon.guard.shell.expansion import LONGEST_CHARS, Expander, Scope
 from margent_daemon.guard.shell.invocation import FETCHED, SOMETHING, UNKNOWN, Invocation
 from margent_daemon.guard.shell.redirections import streams_of
-from margent_daemon.guard.shell.shell_state import run_builtin
 from margent_daemon.guard.shell.syntax import tree_of
 from margent_daemon.text.shell import source_of
 
@@ -201,7 +200,7 @@ class _Walk:
         if body := self._functions.pop(run.words[0], None):  # out of reach while it runs
             self._visit(body, _with_parameters(scope, run.words), run.stdin)
             self._functions[run.words[0]] = body
-        if run_builtin(run, scope):
+        if _run_builtin(run, scope):
             return ""
         if run.program in ("eval", "trap"):
             code = " ".join(run.words[1:] if run.program == "eval" else run.words[1:2])
@@ -244,3 +243,19 @@ def _flattened(node: "Node") -> list["Node"]:
         node, *rest = node.named_children
         found += reversed(rest)
     return [node, *reversed(found)]
+
+
+def _run_builtin(run: Invocation, scope: Scope) -> bool:
+    """Applies a builtin that changes the folder or a variable. Returns whether it was one."""
+    match run.words[0]:
+        case "cd" | "pushd" | "popd":
+            target = next(iter(run.arguments().operands), scope.value("HOME"))
+            if target == "-" or run.words[0] == "popd":
+                target = scope.value("OLDPWD")
+            scope.variables["OLDPWD"], scope.cwd = scope.cwd, run.path(target)
+        case "read":
+            value = run.stdin if len(run.stdin.split()) == 1 else SOMETHING
+            scope.variables |= dict.fromkeys(run.arguments("-d -p -t -n -u").operands, value)
+        case _:
+            return False
+    return True

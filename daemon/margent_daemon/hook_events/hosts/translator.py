@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from margent_daemon.hook_events import payload as hook_events_payload
 from margent_daemon.hook_events.hosts import patches
 from margent_daemon.hook_events.hosts.dialects import (
     DIALECTS,
@@ -21,7 +20,7 @@ from margent_daemon.hook_events.hosts.dialects import (
     Dialect,
     renamed,
 )
-from margent_daemon.hook_events.payload import Event, Response, ToolCall
+from margent_daemon.hook_events.payload import Event, Response, ToolCall, decode, parse
 from margent_daemon.sources.conversations.readers.markup import without_injections
 from margent_protocol.wire import HOST_VARIABLE
 
@@ -52,11 +51,11 @@ def hear(payload: bytes, variables: Mapping[str, str]) -> Heard | None:
     """Translates a host's payload into an event. Returns None for what needs no answer."""
     host = variables.get(HOST_VARIABLE) or _borrower(payload, variables)
     if not (dialect := DIALECTS.get(host)):
-        happened = hook_events_payload.parse(payload)
+        happened = parse(payload)
         return Heard(happened, variables) if happened else None
     if not variables.get(HOST_VARIABLE) and _has_own_hooks(host, variables):
         return None
-    fields = renamed(hook_events_payload.decode(payload, dict[str, Any]) or {}, FIELDS)
+    fields = renamed(decode(payload, dict[str, Any]) or {}, FIELDS)
     try:
         happened = _event_of(fields, dialect)
     except msgspec.ValidationError:
@@ -69,7 +68,7 @@ def hear(payload: bytes, variables: Mapping[str, str]) -> Heard | None:
 def _borrower(payload: bytes, variables: Mapping[str, str]) -> str:
     if not any(each.mark and f'"{each.mark}"'.encode() in payload for each in DIALECTS.values()):
         return ""  # the usual case, at no second parse
-    marks = hook_events_payload.decode(payload, _Marks)
+    marks = decode(payload, _Marks)
     if not marks or marks.session_id == variables.get("CLAUDE_CODE_SESSION_ID", ""):
         return ""
     return next((host for host, each in DIALECTS.items() if getattr(marks, each.mark, None)), "")

@@ -12,10 +12,9 @@ import msgspec
 from margent_daemon.reports.bridges import strength
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.concepts import graph, usage
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.portable import of_table
 from margent_daemon.store.records import Record, RecordType, id_for
-from margent_daemon.store.sql import AMONG
 from margent_daemon.text.clock import seconds_of
 from margent_protocol.errors import NotFoundError
 from margent_protocol.operations.concepts import Concept

@@ -9,8 +9,7 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from margent_daemon.store.database import Database, Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Database, Db
 from margent_daemon.store.write_lock import BusyError
 
 if TYPE_CHECKING:

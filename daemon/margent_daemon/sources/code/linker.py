@@ -11,8 +11,7 @@ from margent_daemon.sources.code.language import Language
 from margent_daemon.sources.code.parser import decode_imports
 from margent_daemon.sources.code.rows import Scanned
 from margent_daemon.sources.code.tree import CheckoutTree, tree_of
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 _FILES_AT_ONCE = 100
 _MOST_FOLLOWED = 20  # files that came or went; with more, all imports are resolved again

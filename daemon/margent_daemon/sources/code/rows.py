@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from margent_daemon.projects.registry import Checkout
 from margent_daemon.sources.code import parser
 from margent_daemon.sources.code.parser import Parse
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 _CHECKOUT_TABLES = ("code_files", "code_edges", "code_packages")
 

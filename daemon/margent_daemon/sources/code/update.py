@@ -21,8 +21,7 @@ from margent_daemon.sources.code import linker, parser, rows
 from margent_daemon.sources.code.discovery import is_manifest, language_of
 from margent_daemon.sources.code.parser import Parse
 from margent_daemon.sources.code.rows import Scanned
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.decoder import text_of
 from margent_protocol.errors import CancelledError
 

@@ -19,8 +19,7 @@ from margent_daemon.sources.code.name_index import Catalogue
 from margent_daemon.sources.code.parser import decode_facts
 from margent_daemon.sources.code.rows import Scanned
 from margent_daemon.sources.code.tree import CheckoutTree, tree_of
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 _decode_placed = msgspec.msgpack.Decoder(tuple[list[Route], list[Table]]).decode
 _CATALOGUES_KEPT = 8

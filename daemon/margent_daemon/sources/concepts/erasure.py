@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from margent_daemon.sources.concepts.bodies import CONCEPTS, LEARNT, LINKS
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import Stamp
-from margent_daemon.store.sql import AMONG
 
 
 def purge(db: Db, ids: Sequence[str], stamp: Stamp) -> None:

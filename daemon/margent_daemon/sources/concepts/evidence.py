@@ -14,9 +14,8 @@ from margent_daemon.sources.concepts.bodies import (
     LinkBody,
     concept_id,
 )
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import Stamp, State
-from margent_daemon.store.sql import AMONG
 
 MEMORY, MESSAGE, TURN = "memory ", "message ", "turn "  # how a source's name starts
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.concepts import strength
 from margent_daemon.sources.concepts.bodies import DEFAULT_CONTEXT, concept_id
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.clock import timestamp
 from margent_daemon.text.words import telling_terms
 from margent_protocol.operations.concepts import Concept, ConceptLink

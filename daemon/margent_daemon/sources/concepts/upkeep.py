@@ -7,8 +7,8 @@ from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.concepts import erasure, graph, strength, view
 from margent_daemon.sources.concepts.bodies import CONCEPTS, DEFAULT_CONTEXT, with_aliases
 from margent_daemon.sources.concepts.edit import for_change
+from margent_daemon.store.database import AMONG
 from margent_daemon.store.records import State
-from margent_daemon.store.sql import AMONG
 from margent_daemon.text.layout import columns, counted, plan
 from margent_daemon.text.words import key_of
 from margent_protocol.errors import InputError

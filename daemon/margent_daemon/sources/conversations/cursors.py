@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations.transcript import Cursor
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 _DECODER = msgspec.msgpack.Decoder(Cursor)
 

@@ -21,8 +21,7 @@ from margent_daemon.projects.registry import Checkout, is_within
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import transcript_files
 from margent_daemon.sources.conversations.readers import tools
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_protocol.system.paths import slashed
 
 IS_DOCUMENT = "kind = 'tool_result_doc'"  # as its index has it

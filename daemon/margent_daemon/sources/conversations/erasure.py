@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from margent_daemon.sources.conversations import ids
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 # Tables that quote a conversation beside its messages. Each has `session_id`, `project` and `at`.
 SIDE_TABLES = ("chat_uses", "chat_places")

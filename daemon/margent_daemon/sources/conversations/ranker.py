@@ -16,8 +16,7 @@ from margent_daemon.sources.conversations import postings
 from margent_daemon.sources.conversations.periods import Period
 from margent_daemon.sources.conversations.postings import Posting, Scores
 from margent_daemon.sources.conversations.selection import EVERYTHING, IS_SPOKEN, Selection
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 _KIND_WEIGHTS = {
     "human": 1.0,

@@ -25,8 +25,7 @@ from margent_daemon.sources.conversations.readers import replies
 from margent_daemon.sources.conversations.readers.model import Message
 from margent_daemon.sources.conversations.router import Router
 from margent_daemon.sources.conversations.transcript import Cursor
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.words import stems_of, telling_terms
 
 _IN_PROCESS_BYTES = 256 * 2**10  # less work than starting a worker

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.sources.conversations import documents, periods
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_protocol.errors import InputError
 from margent_protocol.operations.chat import Message
 

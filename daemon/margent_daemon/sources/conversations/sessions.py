@@ -7,8 +7,7 @@ from typing import NamedTuple
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.conversations import ids, latest, listings, selection
 from margent_daemon.sources.conversations.excerpts import NONE_STORED
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.clock import for_reading
 from margent_daemon.text.layout import columns, counted, gist
 from margent_daemon.text.page import Page

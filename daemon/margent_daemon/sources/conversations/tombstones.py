@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 
 def has_session(db: Db, id_: str) -> bool:

@@ -3,10 +3,12 @@
 import contextlib
 import hashlib
 import os
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from margent_daemon.projects import claude_folders, registry
+from margent_daemon.projects import registry
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.conversations.transcript import opening_of
@@ -39,7 +41,7 @@ def claude_folder(call: Call) -> str:
 def claude_project_folders(call: Call, folder: str) -> list[Path]:
     """Where Claude Code keeps, or would keep, the transcripts and auto-memory of a folder."""
     projects, places = Path(claude_folder(call), "projects"), []
-    for slug in claude_folders.slugs(folder):
+    for slug in _slugs(folder):
         cut = slug[:_LONGEST_SLUG]
         found = [] if cut == slug else list(projects.glob(f"{cut}-*"))
         places.append(found[0] if len(found) == 1 else projects / cut)
@@ -91,3 +93,14 @@ def _gemini_folder(call: Call, transcript: str) -> str:
 
 def _folder(call: Call, variable: str, default: str, history: str) -> str:
     return call.path(os.path.join(call.caller.variables.get(variable) or default, history))
+
+
+def _slugs(folder: str) -> list[str]:
+    """Returns the names that Claude Code may give a folder, the likelier first."""
+    spellings = dict.fromkeys([unicodedata.normalize("NFC", folder), folder])
+    return [re.sub(r"[^A-Za-z0-9]", _dashes, spelling) for spelling in spellings]
+
+
+def _dashes(character: re.Match[str]) -> str:
+    """Returns a dash for each UTF-16 unit of a match."""
+    return "--" if character[0] > "\uffff" else "-"

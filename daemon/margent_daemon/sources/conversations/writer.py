@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.sources.conversations import tombstones
 from margent_daemon.sources.conversations.readers.model import Message
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.words import stems_of
 
 

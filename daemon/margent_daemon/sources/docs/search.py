@@ -13,7 +13,7 @@ from margent_daemon.search import questions
 from margent_daemon.search.embeddings.models import DEFAULT
 from margent_daemon.sources.docs import bm25, nodes, vectors
 from margent_daemon.sources.docs.vectors import VECTORS, with_headings
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG
 from margent_daemon.text.question import Role
 from margent_protocol.operations.docs import Passage
 

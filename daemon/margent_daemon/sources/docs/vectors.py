@@ -7,8 +7,7 @@ from margent_daemon.indexing.throttle import paced_progress
 from margent_daemon.runtime.call import Call
 from margent_daemon.search import questions
 from margent_daemon.search.embeddings.vector_table import VectorTable
-from margent_daemon.store.database import Db
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG, Db
 
 
 def with_headings(db: Db, numbers: Sequence[int]) -> dict[int, str]:

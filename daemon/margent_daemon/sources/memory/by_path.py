@@ -12,7 +12,7 @@ from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.sources.memory.rule_files import origins as rule_files_origins
 from margent_daemon.sources.memory.team.mirror import memory_stores
 from margent_daemon.sources.memory.view import Stored
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG
 from margent_daemon.text import globs
 from margent_protocol.system import paths
 

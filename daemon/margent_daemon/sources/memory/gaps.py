@@ -11,7 +11,7 @@ from margent_daemon.sources.memory.query import candidates, verdicts
 from margent_daemon.sources.memory.query.candidates import THOROUGH, Search
 from margent_daemon.sources.memory.view import Stored
 from margent_daemon.store import portable
-from margent_daemon.store.sql import AMONG
+from margent_daemon.store.database import AMONG
 from margent_daemon.text import thesaurus
 from margent_daemon.text.clock import day_of
 from margent_daemon.text.grammar import Part, tokens_of

@@ -8,9 +8,8 @@ from margent_daemon.search.embeddings.vector_table import VectorTable
 from margent_daemon.search.questions import spelt_out
 from margent_daemon.sources.memory import secrets
 from margent_daemon.sources.memory.body import MemoryBody, split_source
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import Record, RecordType
-from margent_daemon.store.sql import AMONG
 from margent_daemon.text import globs
 from margent_daemon.text.words import key_of, stems_of, telling_terms
 

@@ -25,9 +25,8 @@ from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.sources.memory.team import folder, marks
 from margent_daemon.sources.memory.team.folder import File, Listing
 from margent_daemon.sources.memory.team.marks import EVERYTHING, Mark
-from margent_daemon.store.database import DAMAGE, Database, Db
+from margent_daemon.store.database import AMONG, DAMAGE, Database, Db
 from margent_daemon.store.records import id_for
-from margent_daemon.store.sql import AMONG
 from margent_daemon.store.stores import GLOBAL
 from margent_protocol.errors import StoreError
 from margent_protocol.operations.team import FOLDER

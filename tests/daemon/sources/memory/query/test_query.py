@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -136,7 +138,10 @@ def test_a_busy_store_gives_the_same_answers_and_logs_the_gap_later(clocked, lab
     lab.run("query", "queue name")
     lab.add("maintenance window", "Wednesdays")
     clocked.drains_jobs = False
-    with clocked.core.stores.open("lab").writing():
+    writing = clocked.core.stores.open("lab").writing()
+    with ThreadPoolExecutor(1) as other, ExitStack() as held:
+        other.submit(writing.__enter__).result()
+        held.callback(lambda: other.submit(writing.__exit__, None, None, None).result())
         assert lab.answer("when is the maintenance window?") == "Wednesdays"
         assert lab.answer("cache size") is None
         assert lab.json("hint", "move the maintenance window")["hints"]
