@@ -18,6 +18,10 @@ def daemon(name):
     return pkgutil.resolve_name(f"margent_daemon.{name}")
 
 
+def memory(name):
+    return daemon(f"sources.memory.{name}")
+
+
 def protocol(name):
     return pkgutil.resolve_name(f"margent_protocol.{name}")
 
@@ -31,41 +35,43 @@ def test_the_page_gives_the_numbers_that_the_code_uses():
         "A term, path, glob or other line": inspect.type_info(declaration.Line).max_length,
         "A field of text, such as a value": inspect.type_info(declaration.Text).max_length,
         "A field that is a list": inspect.type_info(declaration.Lines).max_length,
-        "A question to `query`": daemon("search.reading:LONGEST_QUESTION"),
+        "A question to `query`": daemon("search.questions:LONGEST_QUESTION"),
         "An instance's name": protocol("instance_names:LONGEST_NAME"),
         "The alternatives of a glob with braces": daemon("text.globs:_MOST_EXPANSIONS"),
         "A request over HTTP": pkgutil.resolve_name("margent_client.web.gate:MAX_BODY_BYTES"),
-        "A message from a gateway server": daemon("gateway.keeper:_LARGEST_MESSAGE_MB") * 2**20,
-        "A command line": daemon("checks.commands.expansion:LONGEST_CHARS"),
-        "Commands within commands": daemon("checks.commands.judge:DEEPEST"),
-        "Steps of its analysis": daemon("checks.commands.judge:MOST_STEPS"),
-        "Pipes, or here-documents": daemon("checks.commands.syntax:_MOST_SIGNS"),
-        "Words from one word's braces": daemon("checks.commands.expansion:_MOST_ALTERNATIVES"),
-        "Words in one command": daemon("checks.commands.judge:_MOST_WORDS"),
+        "A message from a gateway server": daemon("gateway.supervisor:_LARGEST_MESSAGE_MB") * 2**20,
+        "A command line": daemon("guard.shell.expansion:LONGEST_CHARS"),
+        "Commands within commands": daemon("guard.shell.walker:DEEPEST"),
+        "Steps of its analysis": daemon("guard.shell.walker:MOST_STEPS"),
+        "Pipes, or here-documents": daemon("guard.shell.syntax:_MOST_SIGNS"),
+        "Words from one word's braces": daemon("guard.shell.expansion:_MOST_ALTERNATIVES"),
+        "Words in one command": daemon("guard.shell.walker:_MOST_WORDS"),
         "Brackets that are never closed, here-documents included": daemon(
-            "checks.commands.syntax:_MOST_UNCLOSED"
+            "guard.shell.syntax:_MOST_UNCLOSED"
         ),
-        "A source file, manifest, document or plan": daemon("project_files.shapes:LARGEST_BYTES"),
-        "A notebook, PDF or docx": daemon("docs.readers.formats:_LARGEST_WITH_PICTURES"),
-        "A docx, unpacked": daemon("docs.readers.word:_LARGEST_UNPACKED_BYTES"),
-        "A PDF's pages": daemon("docs.readers.pdf:_MOST_PAGES"),
-        "Processor time for one document": daemon("docs.readers.formats:_MOST_SECONDS"),
-        "A plan's chunks": daemon("checks.specs.chunking:_MOST_CHUNKS"),
-        "A memory's source file": daemon("memory.freshness:LARGEST_FILE_MB") * 2**20,
-        "A rule file": daemon("rules.reading:MOST_CHARS"),
-        "A rule file's globs": daemon("rules.scopes:MOST_GLOBS"),
-        "Rule files in one import": daemon("rules.finding:MOST_FILES"),
-        "Folders searched for rule files": daemon("rules.finding:MOST_FOLDERS"),
-        "A shared memory file": daemon("sharing.folder:LARGEST_BYTES"),
-        "Shared memory files in a checkout": daemon("sharing.folder:MOST_FILES"),
+        "A source file, manifest, document or plan": daemon("indexing.file_filters:LARGEST_BYTES"),
+        "A notebook, PDF or docx": daemon("sources.docs.readers.formats:_LARGEST_WITH_PICTURES"),
+        "A docx, unpacked": daemon("sources.docs.readers.word:_LARGEST_UNPACKED_BYTES"),
+        "A PDF's pages": daemon("sources.docs.readers.pdf:_MOST_PAGES"),
+        "Processor time for one document": daemon("sources.docs.readers.formats:_MOST_SECONDS"),
+        "A plan's chunks": daemon("workflow.specs.chunks:_MOST_CHUNKS"),
+        "A memory's source file": memory("anchors.freshness:LARGEST_FILE_MB") * 2**20,
+        "A rule file": memory("rule_files.reader:MOST_CHARS"),
+        "A rule file's globs": memory("rule_files.scopes:MOST_GLOBS"),
+        "Rule files in one import": memory("rule_files.discovery:MOST_FILES"),
+        "Folders searched for rule files": daemon(
+            "sources.memory.rule_files.discovery:MOST_FOLDERS"
+        ),
+        "A shared memory file": memory("team.folder:LARGEST_BYTES"),
+        "Shared memory files in a checkout": memory("team.folder:MOST_FILES"),
         "An ignore file": ignore_lists.LARGEST_BYTES,
         "A line of an ignore file": ignore_lists.LONGEST_LINE,
-        "A line of a transcript": daemon("chat.transcript:_LONGEST_LINE"),
-        "A message in a conversation": daemon("chat.transcript:_LONGEST_TEXT"),
-        "An export to import": daemon("portable.lines:LARGEST_FILE"),
-        "A line of an export": daemon("portable.lines:LONGEST_LINE"),
-        "`config.toml`": daemon("settings:LARGEST_BYTES"),
-        "A repository's guard policy": daemon("checks.guard.policy:_LARGEST_FILE_BYTES"),
+        "A line of a transcript": daemon("sources.conversations.transcript:_LONGEST_LINE"),
+        "A message in a conversation": daemon("sources.conversations.transcript:_LONGEST_TEXT"),
+        "An export to import": daemon("transfer.export.file_format:LARGEST_FILE"),
+        "A line of an export": daemon("transfer.export.file_format:LONGEST_LINE"),
+        "`config.toml`": daemon("runtime.settings:LARGEST_BYTES"),
+        "A repository's guard policy": daemon("guard.policy:_LARGEST_FILE_BYTES"),
         "YAML": protocol("yaml_limits:DEEPEST"),
         "Values that a YAML file's aliases stand for": protocol("yaml_limits:MOST_REPEATED"),
         "Parts of a dotted TOML key": toml.MOST_KEY_PARTS,

@@ -137,10 +137,9 @@ def test_it_runs_the_plugin(shop, machine):
 
 
 def test_only_abandoned_leftovers_go(shop, machine):
+    shop.text("ping")  # a daemon that starts deletes all unfinished copies
     backups = machine.folder(".margent/.backups/shop")
-    old, young, kept = map(
-        backups.write, ["margent-a.partial", "margent-b.partial", "margent-c.db"]
-    )
+    old, young, kept = map(backups.write, ["1Z-a.partial", "2Z-b.partial", "3Z-c.txt"])
     for file in (old, kept):
         os.utime(file, (0, 0))
     shop.text("repair")

@@ -298,7 +298,7 @@ def _git_log(text):
         assert (entry.commit.date, entry.changes) == ("2026-01-01", [(old, new, "c3", "d4")])
 
 
-_PLACE = shell.Place("/home/a/p", "/home/a", "/home/a/p")
+_PLACE = shell.Folders("/home/a/p", "/home/a", "/home/a/p")
 _FRAMES = [frames.Hello(b"1"), frames.Request(b"id", b"/p", b"A=b", "query", b"{}")]
 _SEARCHES = {
     verb: f"{verb} --" for verb in ("query", "hint", "recall", "docs search", "code find", "pulse")

@@ -36,7 +36,7 @@ def test_the_path_below_a_folder(behave_as, system, path, folder, stored):
 @pytest.mark.parametrize("line", ["rm -rf C:/USERS/ME", r"rm -rf 'c:\users\me'", "rm -rf C:/"])
 def test_the_guard_knows_a_folder_in_any_spelling(behave_as, line):
     behave_as("windows")
-    place = shell.Place("/c/Users/me/shop", "/c/Users/me", "/c/Users/me/shop")
+    place = shell.Folders("/c/Users/me/shop", "/c/Users/me", "/c/Users/me/shop")
     assert shell.analyse(line, place).findings[0].outcome == "block"
 
 

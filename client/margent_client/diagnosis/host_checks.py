@@ -7,7 +7,7 @@ from pathlib import Path
 
 from margent_client import claude_files
 from margent_client.diagnosis import plugin, probes
-from margent_client.diagnosis.local_checks import editing, on_file
+from margent_client.diagnosis.fixes import editing, on_file
 from margent_client.hosts import claude_code, manifest, plan
 from margent_client.hosts.execution import carry_out
 from margent_client.hosts.host import Command, Host

@@ -108,11 +108,3 @@ def check_gateway() -> Iterator[Check]:
     if servers and not failing:
         awake = sum(server.state != "asleep" for server in servers)
         yield Check("gateway", "ok", f"servers: {len(servers)}, awake: {awake}, failing: 0")
-
-
-def editing(file: Path) -> str:
-    return on_file("${EDITOR:-vi}", file)
-
-
-def on_file(program: str, file: Path) -> str:
-    return f"{program} {shlex.quote(str(file))}"

@@ -9,7 +9,7 @@ import msgspec
 
 from margent_client import claude_files
 from margent_client.diagnosis import probes
-from margent_client.diagnosis.local_checks import on_file
+from margent_client.diagnosis.fixes import on_file
 from margent_protocol import mcp_switch
 from margent_protocol.operations.health import Check
 

@@ -220,7 +220,7 @@ class Call:
     def is_busy(self, instance: str) -> bool:
         """Whether a long write holds the instance's store, so that no update is worth awaiting."""
         store = self.core.stores.find(instance)
-        return bool(store and store.write_lock.is_held_for(self.patience or READS_PATIENCE))
+        return bool(store and store.is_busy(self.patience or READS_PATIENCE))
 
     def registry(self) -> Db:
         if (db := self.read(REGISTRY)) is None:

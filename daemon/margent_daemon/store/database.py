@@ -1,6 +1,7 @@
 """One SQLite file: a single writer, and readers that never wait for it."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -22,6 +23,7 @@ DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 _BUSY_MILLISECONDS = 5_000  # for another program's lock
 _BRIEF_MILLISECONDS = 20  # of that at a time, so that no hook queues behind a patient writer
+_REFUSAL_SECONDS = 0.2  # longer than between two attempts
 _SPARE_READERS = 8  # a pulse reads with one for each source, and opening one parses the schema
 _WAL_BYTES_KEPT = 8 * 2**20
 _SMALLEST_PAGE = 512  # SQLite may take a shorter file for a new store, and delete its log
@@ -80,6 +82,7 @@ class Database:
         self.versions = Versions()
         self._watching = self.versions.watching if rank != Rank.REGISTRY else contextlib.nullcontext
         self.write_lock = WriteLock(str(path), rank)
+        self._refused = -math.inf  # when another program last held the lock
         self._rank = rank
         self._must_flush = False
         self._readers: list[Db] = []
@@ -152,6 +155,11 @@ class Database:
                 if db.in_transaction:
                     db.execute("ROLLBACK")
 
+    def is_busy(self, seconds: float) -> bool:
+        """Whether the writer has been held this long, or another program has just refused it."""
+        is_locked = time.monotonic() - self._refused < _REFUSAL_SECONDS
+        return is_locked or self.write_lock.is_held_for(seconds)
+
     def make_durable(self) -> None:
         """Makes the open transaction survive a power cut, however it was begun."""
         self._must_flush = not self._is_durable  # SQLite's own setting is fixed until the commit
@@ -169,6 +177,7 @@ class Database:
                 if not (refusal := _begin(db)):
                     yield db
                     return
+                self._refused = time.monotonic()
             if time.monotonic() >= deadline:
                 raise BusyError(f"{self.path} cannot be written: {refusal}") from refusal
             time.sleep(_BRIEF_MILLISECONDS / 1_000)
