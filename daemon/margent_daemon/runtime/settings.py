@@ -42,6 +42,9 @@ class Settings(msgspec.Struct, frozen=True):
         float, Meta(ge=0, le=3_650, description="The absence after which to reorient; 0 for never")
     ] = 7.0
     nudges: Annotated[bool, Meta(description="Suggest recording what a prompt teaches")] = True
+    learning: Annotated[
+        bool, Meta(description="Bring up pitfalls, your instructions and where work stopped")
+    ] = True
     capture: Annotated[bool, Meta(description="Keep conversations as they happen")] = True
     auto_scan_files: Annotated[
         int, Meta(ge=0, description="The most source files that are scanned unasked; 0 for never")

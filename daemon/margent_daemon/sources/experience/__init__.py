@@ -1,0 +1,1 @@
+"""What is learnt from conversations with nobody typing: pitfalls and suggestions."""
