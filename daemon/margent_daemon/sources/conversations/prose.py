@@ -1,0 +1,59 @@
+"""Splits chat messages into plain sentences, and tells those with content from filler."""
+
+import re
+from collections.abc import Iterator
+
+from margent_daemon.text import lazy_regex
+from margent_daemon.text.layout import one_line
+
+READ_CHARS = 20_000  # of one message; more than that was pasted
+
+_LONGEST_NARRATION = 400
+
+_FENCED = lazy_regex.regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_MARKER = lazy_regex.regex(r"^(?:[-*+•]|\d+[.)]) ")
+_BREAK = lazy_regex.regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) |(?<=[。！？])")
+_DECORATION = lazy_regex.regex(
+    r"(`[^`]{1,200}`)|(?<![\w/*])\*\*(?=[^\s/])|(?<=[^\s/])\*\*(?![\w/*])|\[Image[^\]]{0,300}\]"
+    r"|[\u2500-\u257f\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]"
+)
+_ANNOUNCES = lazy_regex.regex(
+    r"(?:^|[,:;—–] ?| - )(?:(?:now|next|first|then|so|but|and|finally|ok|okay),? ){0,2}"
+    r"(?:let me(?! know)|let's|i(?:'ll| will| need to| should| want to|'m going to| am going to))\b"
+    r"|^(?:now|next),? (?!\w+s\b|the |it |you |we have|all |every|when |if )"
+    r"|^(?:now )?i (?:now )?(?:have|see|understand)\b(?! \w+ed\b)"
+    r"|^(?:check|look|read|runn|fetch|search|wait|start|launch|try|verify)ing\b",
+    re.IGNORECASE,
+)
+_EXCLAIMS = lazy_regex.regex(
+    r"(?:(?:all|very) )?(?:good|great|perfect|excellent|done|ok|okay|right|sure|got it|i see"
+    r"|found it|(?:good|great) \w+|you're (?:\w+ )?right)\W*",
+    re.IGNORECASE,
+)
+
+
+def lines(text: str) -> Iterator[str]:
+    """Yields a text's lines, without code blocks, tables and quotations."""
+    for line in map(one_line, _FENCED.sub("", text[:READ_CHARS]).splitlines()):
+        if line and not line.startswith(("|", ">")):
+            yield line
+
+
+def sentences(text: str) -> Iterator[str]:
+    """Splits prose into sentences, without code blocks, tables, quotations and headings."""
+    for line in lines(text):
+        if not line.startswith("#"):
+            yield from filter(None, map(str.strip, _BREAK.split(plain(line))))
+
+
+def plain(line: str) -> str:
+    """Removes a line's list marker, bold marks, emoji and image placeholders."""
+    return one_line(_DECORATION.sub(lambda found: found[1] or "", _MARKER.sub("", line)))
+
+
+def is_narration(text: str) -> bool:
+    """Tells whether an assistant's text only announces its next step, as in "Now let me fix it:"."""
+    if len(text) > _LONGEST_NARRATION:
+        return False
+    said = [each.replace("’", "'") for each in sentences(text)]
+    return bool(said) and all(_ANNOUNCES.search(s) or _EXCLAIMS.fullmatch(s) for s in said)
