@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from margent_daemon.sources.conversations.readers.model import text_at
+from margent_daemon.sources.conversations.readers.outcomes import Outcome, ending_of
 from margent_daemon.text.layout import tokens_in
 
 EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
@@ -24,6 +26,7 @@ class ToolCall(msgspec.Struct, frozen=True):
     tool_name: str = ""
     tool_input: Any = None  # a batch also holds the calls that the host refused as malformed
     tool_use_id: _Id | None = None
+    tool_response: msgspec.Raw = msgspec.Raw()  # parsed only for a command
 
 
 class Event(msgspec.Struct, frozen=True):
@@ -42,6 +45,9 @@ class Event(msgspec.Struct, frozen=True):
     tool_name: str = ""
     tool_input: dict[str, Any] = {}
     tool_calls: list[ToolCall] = []  # of a batch, or of a tool that does several things at once
+    tool_response: msgspec.Raw = msgspec.Raw()  # parsed only for a command
+    error: Any = None
+    is_interrupt: Any = None
 
     @property
     def steps(self) -> list["Event"]:
@@ -64,6 +70,33 @@ class Event(msgspec.Struct, frozen=True):
     def command(self) -> str | None:
         line = self.tool_input.get("command")
         return line if self.tool_name == "Bash" and isinstance(line, str) else None
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """The commands whose end it reports. A batch repeats a failure that had its own event."""
+        if self.name == "PostToolBatch":
+            ended = [_outcome(made, None) for made in self.tool_calls]
+        elif self.name == "PostToolUse" and self.error is None:
+            own = ToolCall(self.tool_name, self.tool_input, self.tool_use_id, self.tool_response)
+            ended = [_outcome(own, False)]
+        elif self.name in ("PostToolUse", "PostToolUseFailure") and not self.is_interrupt:
+            ending = ending_of(self.error, True)
+            ended = (
+                [Outcome(self.tool_use_id, self.command, *ending)]
+                if self.command and ending
+                else []
+            )
+        else:
+            return []
+        return [outcome for outcome in ended if outcome]
+
+
+def _outcome(made: ToolCall, is_error: bool | None) -> Outcome | None:
+    command = made.tool_name == "Bash" and text_at(made.tool_input, "command")
+    if not command or (response := decode(bytes(made.tool_response), object)) is None:
+        return None
+    ending = ending_of(response, is_error)
+    return Outcome(made.tool_use_id, command, *ending) if ending else None
 
 
 @dataclass

@@ -12,3 +12,20 @@ CREATE TABLE chat_redaction (
 INSERT INTO chat_redaction (one) SELECT 1 WHERE EXISTS (SELECT 1 FROM chat_sessions)
     OR EXISTS (SELECT 1 FROM chat_uses) OR EXISTS (SELECT 1 FROM chat_places);
 CREATE TABLE memory_secrets (n INTEGER PRIMARY KEY);
+-- How each shell command ended. A hook may report one before its session is read, hence the id.
+CREATE TABLE chat_commands (
+    n INTEGER PRIMARY KEY,  -- orders the commands of one moment
+    session_id TEXT NOT NULL,
+    call TEXT NOT NULL,  -- the tool call's id
+    project TEXT NOT NULL,
+    at TEXT NOT NULL,
+    agent TEXT,  -- a subagent's id
+    folder TEXT NOT NULL,  -- within the checkout
+    command TEXT NOT NULL,
+    has_failed INTEGER NOT NULL,
+    error TEXT,  -- one line of its output
+    is_after_edit INTEGER NOT NULL,
+    UNIQUE (session_id, call)
+);
+CREATE INDEX chat_commands_by_project ON chat_commands (project, at);
+CREATE INDEX chat_commands_with_errors ON chat_commands (project, at) WHERE error IS NOT NULL;

@@ -86,7 +86,8 @@ def _event_of(fields: dict[str, Any], dialect: Dialect) -> Event:
     roots = fields.get("workspace_roots")
     if not fields.get("cwd") and roots and isinstance(roots, list):
         fields = fields | {"cwd": roots[0]}
-    happened = msgspec.convert({k: v for k, v in fields.items() if v is not None}, Event)
+    given = {k: v for k, v in fields.items() if v is not None and k != "tool_response"}
+    happened = msgspec.convert(given, Event)
     tool = dialect.tools.get(happened.tool_name, happened.tool_name)
     calls = list(_calls(tool, renamed(happened.tool_input, INPUT_FIELDS)))
     first = calls[0] if calls else ToolCall(tool, {})

@@ -33,7 +33,7 @@ AREA = Area(
     },
     tables=[
         Table("chat_sessions", project=Linked(copy.copy_project, erasure.erase_project)),
-        *kept("chat_messages", "chat_files", "chat_uses", "chat_places"),
+        *kept("chat_messages", "chat_files", "chat_uses", "chat_places", "chat_commands"),
         *kept("chat_erased", "chat_erased_sessions", "chat_pruned"),
         *kept("chat_cursors", "chat_capture", "chat_backlog", "chat_redaction"),
         *rebuilt("chat_words"),
