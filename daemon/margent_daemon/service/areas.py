@@ -13,6 +13,7 @@ from margent_daemon.sources.code import area as code
 from margent_daemon.sources.concepts import area as concepts
 from margent_daemon.sources.conversations import area as conversations
 from margent_daemon.sources.docs import area as docs
+from margent_daemon.sources.experience import area as experience
 from margent_daemon.sources.memory import area as memory
 from margent_daemon.store.schema import Schema
 from margent_daemon.transfer import area as transfer
@@ -34,6 +35,7 @@ AREAS = (
     code.AREA,
     docs.AREA,
     concepts.AREA,
+    experience.AREA,
     guard.AREA,
     workflow.AREA,
     hook_events.AREA,
