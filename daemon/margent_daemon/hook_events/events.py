@@ -18,7 +18,9 @@ from margent_daemon.hook_events import (
     file_rules,
     gates,
     guard,
+    last_conversation,
     ledger,
+    pointers,
     prompts,
     shell_rules,
     use_counter,
@@ -80,6 +82,10 @@ def _part_of(contribute: Contributor, call: Call, event: Event, shown: Ledger) -
 def _open_session(call: Call, event: Event, shown: Ledger, _: Response) -> None:
     if event.source in ("compact", "clear"):
         shown.start_afresh()
+    shown.note_session()
+
+
+def _close_session(_call: Call, _event: Event, shown: Ledger, _response: Response) -> None:
     shown.note_session()
 
 
@@ -165,24 +171,25 @@ _BOOKKEEPERS: Mapping[str, Sequence[Contributor]] = {
     "PostToolBatch": [_end_batch, use_counter.count, _rescan_edited],
     "Stop": [_hand_over, feeds.in_background, automatic.between_turns],
     "PreCompact": [compaction.save, _hand_over],
-    "SessionEnd": [_hand_over, automatic.soon],
+    "SessionEnd": [_close_session, _hand_over, automatic.soon],
 }
 # These go on in a pause too. The guard has a switch of its own.
 _GUARDS: Mapping[str, Sequence[Contributor]] = {
     "SessionStart": [_tell_of_bad_settings],
     "PreToolUse": [guard.before_tool],
 }
+# What the agent reads first. `why --start` rehearses these, so they write only to the ledger.
+AT_START: Sequence[Contributor] = [
+    compaction.restore,
+    brief.give,
+    absence.after_absence,
+    last_conversation.give,
+    cli_note.give,
+]
 _CONTRIBUTORS: Mapping[str, Sequence[Contributor]] = {
-    "SessionStart": [
-        compaction.restore,
-        brief.give,
-        absence.after_absence,
-        cli_note.give,
-        _tell_news,
-        _warm_up,
-    ],
+    "SessionStart": [*AT_START, _tell_news, _warm_up],
     "SubagentStart": [brief.give, cli_note.give],
-    "UserPromptSubmit": [prompts.answer, prompts.nudge, prompts.tell, _tell_news],
+    "UserPromptSubmit": [pointers.give, prompts.answer, prompts.nudge, prompts.tell, _tell_news],
     "PreToolUse": [_touch_file, shell_rules.give, absence.after_absence],
     "PostToolUse": [_touch_file, shell_rules.give, absence.after_absence],
 }

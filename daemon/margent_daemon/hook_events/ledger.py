@@ -117,11 +117,13 @@ class Ledger:
         self._states = None
 
     def note_session(self) -> None:
-        call, marks_batches = self._call, self._event.name == "PostToolBatch"
+        call, name = self._call, self._event.name
+        marks = name == "PostToolBatch", name == "UserPromptSubmit", name == "SessionEnd"
         self._db.execute(
-            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-            " SET last_seen = excluded.last_seen, marks_batches = marks_batches | ?5",
-            (self._reader[0], call.instance, call.checkout.project.id, call.now(), marks_batches),
+            "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET last_seen = ?4, marks_batches = marks_batches | ?5,"
+            " has_prompted = has_prompted | ?6, has_ended = ?7",
+            (self._reader[0], call.instance, call.checkout.project.id, call.now(), *marks),
         )
 
     def close(self, tokens: int) -> None:
@@ -189,6 +191,16 @@ class Rehearsal(Ledger):
 def anyone_was_shown(db: Db, key: str, since: str) -> bool:
     query = "SELECT at > ? FROM injections WHERE key = ? ORDER BY n DESC LIMIT 1"
     return bool(db.execute(query, (since, key)).get)
+
+
+def is_open(db: Db, session: str, since: str) -> bool:
+    """Whether a session has called the hooks since a time, and has reported no end."""
+    query = "SELECT 1 FROM sessions WHERE id = ? AND last_seen > ? AND NOT has_ended"
+    return bool(db.execute(query, (session, since)).get)
+
+
+def has_prompted(db: Db, session: str) -> bool:
+    return bool(db.execute("SELECT has_prompted FROM sessions WHERE id = ?", (session,)).get)
 
 
 def latest_session(call: Call) -> str | None:

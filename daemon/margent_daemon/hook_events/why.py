@@ -2,7 +2,15 @@
 
 import itertools
 
-from margent_daemon.hook_events import file_rules, gates, ledger, prompts, shell_rules
+from margent_daemon.hook_events import (
+    events,
+    file_rules,
+    gates,
+    ledger,
+    pointers,
+    prompts,
+    shell_rules,
+)
 from margent_daemon.hook_events.file_rules import Touch
 from margent_daemon.hook_events.hosts import loaded_files
 from margent_daemon.hook_events.ledger import Entry, Rehearsal, Row
@@ -24,13 +32,16 @@ _NEAR_SCORE = 0.5  # half of what a hint takes
 
 
 def explain(op: ops.Why, call: Call) -> Reply[ops.Account]:
-    if sum(given is not None for given in (op.session, op.path, op.prompt, op.command)) > 1:
-        raise InputError("give only one of a session, --path, --command and --prompt")
-    if op.path is None and op.prompt is None and op.command is None:
+    asked = (op.session, op.path, op.prompt, op.command, op.start or None)
+    if sum(given is not None for given in asked) > 1:
+        raise InputError("give only one of a session, --path, --command, --prompt and --start")
+    if op.path is None and op.prompt is None and op.command is None and not op.start:
         return _of_session(call, op.session, op.limit)
     if gates.are_paused(call, call.instance):
         text = "Nothing would be injected: the hooks are paused until `margent gates on`."
         return Reply(ops.Account(), text, status=1)
+    if op.start:
+        return _of_start(call)
     if op.command is not None:
         return _of_command(call, op.command)
     return _of_path(call, op.path) if op.path is not None else _of_prompt(call, op.prompt or "")
@@ -58,6 +69,14 @@ def _session_starting(call: Call, typed: str) -> str:
     return the_one(typed, ((id_, id_) for id_ in ledger.sessions_starting(call, typed)), missing)
 
 
+def _of_start(call: Call) -> Reply[ops.Account]:
+    event = Event("SessionStart", source="startup")
+    rehearsal, response = Rehearsal(call, event), Response()
+    for contribute in events.AT_START:
+        contribute(call, event, rehearsal, response)
+    return _foreseen(call, rehearsal, response, [], shows_text=True)
+
+
 def _of_path(call: Call, typed: str) -> Reply[ops.Account]:
     rehearsal, response = Rehearsal(call, Event("PostToolUse")), Response()
     touches = file_rules.touching(call, [typed])
@@ -76,6 +95,7 @@ def _of_prompt(call: Call, prompt: str) -> Reply[ops.Account]:
     candidates.with_vectors(call)  # first, since it may commit
     event = Event("UserPromptSubmit", prompt=prompt)
     rehearsal, response = Rehearsal(call, event), Response()
+    pointers.give(call, event, rehearsal, response)
     prompts.answer(call, event, rehearsal, response)
     prompts.nudge(call, event, rehearsal, response)
     text = prompts.spoken(prompt)
@@ -114,7 +134,13 @@ def _missed_hints(call: Call, text: str) -> list[Entry]:
 
 
 def _foreseen(
-    call: Call, rehearsal: Rehearsal, response: Response, considered: list[Entry], remark: str = ""
+    call: Call,
+    rehearsal: Rehearsal,
+    response: Response,
+    considered: list[Entry],
+    remark: str = "",
+    *,
+    shows_text: bool = False,
 ) -> Reply[ops.Account]:
     given = [_as_foreseen(call, entry) for entry in rehearsal.entries]
     others = [*{e.key: e for e in considered if not rehearsal.has_shown(e.key)}.values()]
@@ -123,7 +149,9 @@ def _foreseen(
     lines += [remark] if remark else []
     lines += ["", "Just missed:", *_table(missed)] if missed else []
     lines += [f"  and {len(others) - len(missed):,} more"] if len(others) > len(missed) else []
-    account = ops.Account(None, len(given), response.tokens, given, missed)
+    context = "\n\n".join(response.context)
+    lines += ["", context] if shows_text and context else []
+    account = ops.Account(None, len(given), response.tokens, given, missed, context)
     return Reply(account, "\n".join(lines), status=int(not given))
 
 

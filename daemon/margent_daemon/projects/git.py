@@ -45,6 +45,15 @@ def at(root: str) -> Repository | None:
     return Repository(root, common) if common else None
 
 
+def branch_at(root: str) -> str | None:
+    """Reads a checkout's branch without running git. None if it has none, or git must be asked."""
+    own = os.path.join(root, ".git")
+    if os.path.isfile(own):
+        own = os.path.join(root, _first_line(own).removeprefix("gitdir: "))
+    branch = _first_line(f"{own}/HEAD").partition("ref: refs/heads/")[2]
+    return None if branch in ("", ".invalid") else branch  # the latter stands in with reftable
+
+
 def birthmark(repository: Repository) -> str:
     """Stays the same when a repository is moved, and differs for a copy or a new one."""
     try:

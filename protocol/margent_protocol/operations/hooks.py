@@ -50,14 +50,15 @@ class Account(Struct):
     tokens: int = 0  # headings included
     injections: list[Injection] = []
     missed: list[Injection] = []
+    text: str = ""  # as a new session would read it
 
 
 @operation("why", Effect.READS, "--path pay/tax.py", mcp=Mcp.BY_NAME)
 class Why(Operation[Account]):
     """Show what the hooks injected in a session, for what reason and at what cost.
 
-    With --path, --command or --prompt, show what a new session would get and what just missed.
-    That records nothing.
+    With --path, --command, --prompt or --start, show what a new session would get and what just
+    missed. That records nothing.
     """
 
     session: Annotated[
@@ -67,6 +68,7 @@ class Why(Operation[Account]):
     command: Annotated[Text | None, option("A shell command that the agent might run")] = None
     prompt: Annotated[Text | None, option("A prompt that you might send")] = None
     limit: Annotated[Count, option("How many of a session's latest injections to show")] = 100
+    start: Annotated[bool, option("Show what a new session is told first, word for word")] = False
 
 
 class Gates(Struct):

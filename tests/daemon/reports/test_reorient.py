@@ -53,7 +53,8 @@ def test_it_is_given_once_after_a_long_absence(lab):
     script = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
     assert "sequence number" in lab.hook("SessionStart", "script", script).context
     assert "sequence number" in lab.hook("SessionStart", source="startup").context
-    assert lab.read("pay/refund.py") == lab.hook("SessionStart", "next").context == ""
+    assert lab.read("pay/refund.py") == ""
+    assert "Recent work" not in lab.hook("SessionStart", "next").context
 
 
 def test_touching_another_projects_file_names_that_project(clocked, lab):
@@ -65,4 +66,4 @@ def test_touching_another_projects_file_names_that_project(clocked, lab):
 
 def test_nothing_is_given_after_a_short_absence(lab):
     refunds(lab, start="2027-01-13").index()
-    assert lab.hook("SessionStart").context == ""
+    assert "Recent work" not in lab.hook("SessionStart").context

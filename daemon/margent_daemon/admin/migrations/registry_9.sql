@@ -18,3 +18,5 @@ CREATE TABLE rules_waiting (
     is_told INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (project, top, file)
 ) WITHOUT ROWID;
+ALTER TABLE sessions ADD COLUMN has_prompted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN has_ended INTEGER NOT NULL DEFAULT 0;

@@ -11,6 +11,8 @@ from margent_daemon.store.database import Db
 from margent_daemon.text import lazy_regex
 from margent_daemon.text.layout import cost, gist
 
+WHOLE = (0, 2**62)  # a span of message numbers
+
 _PROMPTS_READ = 20
 _MESSAGES_READ = 400
 _REQUEST_CHARS = 200
@@ -85,13 +87,13 @@ def is_empty(db: Db, session: int) -> bool:
     return not (first_request(db, session) or db.execute(query, (session,)).get)
 
 
-def outcome(db: Db, session: int) -> Outcome:
+def outcome(db: Db, session: int, span: tuple[int, int] = WHOLE) -> Outcome:
     """Returns the telling sentences of the last report, and whether work was cut off after it."""
     rows = db.execute(
         "SELECT uuid, at, kind, substr(text, 1, ?) FROM chat_messages WHERE session = ?"
         " AND agent IS NULL AND kind IN ('assistant', 'tool_call', 'system')"
-        " ORDER BY n DESC LIMIT ?",
-        (prose.READ_CHARS, session, _MESSAGES_READ),
+        " AND n BETWEEN ? AND ? ORDER BY n DESC LIMIT ?",
+        (prose.READ_CHARS, session, *span, _MESSAGES_READ),
     ).fetchall()
     said = [s for s in itertools.starmap(Said, rows) if s.kind != "system" or _is_stop(s)]
     return Outcome(next(_reports(said), None), bool(said) and said[0].kind != "assistant")
