@@ -1,0 +1,193 @@
+"""A project's pitfalls. They are derived from its commands, and so are erased with those."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from margent_daemon.runtime.call import Call
+from margent_daemon.sources.conversations import command_runs
+from margent_daemon.sources.conversations.command_runs import Run
+from margent_daemon.sources.experience.cures import Cure, cure_for, hides_errors
+from margent_daemon.sources.experience.failures import (
+    Failure,
+    failure_of,
+    folder_of,
+    head_of,
+    holds,
+    steps_of,
+)
+from margent_daemon.store.database import Db
+from margent_daemon.store.records import RecordType, State, id_for
+from margent_protocol.system import paths
+
+_MOST_FAILURES = 1_000  # the latest, so that a hook's time does not grow with the history
+_MOST_CURES = 8  # for one mistake
+_NEXT_COMMANDS = 6
+_MOST_RETRIES = 200
+
+
+class Dismissal(msgspec.Struct, frozen=True):
+    pitfall: str  # its id, which is a digest
+
+
+DISMISSALS = RecordType("pitfall dismissal", Dismissal, patterns=["pitfall"])
+
+
+class Case(NamedTuple):
+    """One time that a mistake was made."""
+
+    run: Run
+    failure: Failure
+    folder: str
+    cure: Cure | None = None
+
+
+class Pitfall(NamedTuple):
+    id: str
+    cases: list[Case]  # newest first
+    example: Case
+    cure: Cure  # of the example
+
+    @property
+    def sessions(self) -> int:
+        return len({case.run.session for case in self.cases})
+
+
+def of_project(call: Call) -> list[Pitfall]:
+    """Lists the pitfalls that are not dismissed, those met in the most sessions first."""
+    if not (db := call.read(call.instance)):
+        return []
+    found = _learnt(call, db, _failed_runs(call, db, ""))
+    return sorted(found, key=lambda p: (p.sessions, len(p.cases), p.cases[0].run.at), reverse=True)
+
+
+def met_again(call: Call, line: str, error: str, start: str) -> Pitfall | None:
+    """Returns the pitfall that a new failure repeats, if its cure applies in that folder."""
+    if not ((failure := failure_of(line, error)) and (db := call.read(call.instance))):
+        return None
+    folder = _folder(call, failure, line, start)
+    is_path = failure.is_about_relative_path
+    runs = [
+        run
+        for run in _failed_runs(call, db, "" if is_path else head_of(failure.words)[0])
+        if (old := failure_of(run.command, run.error or ""))
+        and (old.key == failure.key or (is_path and old.is_about_relative_path))
+    ]
+    for pitfall in _learnt(call, db, runs):
+        same = [case for case in pitfall.cases if case.failure.key == failure.key]
+        if pitfall.cure.kind in ("folder", "path") and pitfall.cure.folder == folder:
+            continue
+        if pitfall.cure.kind != "path":
+            if same:
+                return pitfall
+        elif same or _is_found_from(call, pitfall.cure.folder, failure.subject, folder):
+            nearest = [case for case in same or pitfall.cases if case.folder == folder]
+            return pitfall._replace(example=(nearest or same or [pitfall.example])[0])
+    return None
+
+
+def is_retired(call: Call, pitfall: Pitfall) -> bool:
+    """Whether the failing form has worked since it last failed, in the same conditions."""
+    if not (db := call.read(call.instance)):
+        return False
+    last, project = pitfall.cases[0], call.checkout.project.id
+    word = last.failure.subject or head_of(last.failure.words)[0]
+    runs = command_runs.worked_since(db, project, last.run.at, word, _MOST_RETRIES)
+    return any(_disproves(call, db, run, last, pitfall.cure) for run in runs)
+
+
+def dismiss(call: Call, pitfall: Pitfall) -> None:
+    project, stamp = call.claim().id, call.stamp()
+    DISMISSALS.create(call.write(call.instance), project, Dismissal(pitfall.id), stamp)
+
+
+def _failed_runs(call: Call, db: Db, word: str) -> list[Run]:
+    return command_runs.latest_errors(db, call.checkout.project.id, word, _MOST_FAILURES)
+
+
+def _learnt(call: Call, db: Db, runs: Iterable[Run]) -> list[Pitfall]:
+    """Groups failures by mistake, and keeps the mistakes that were mended."""
+    by_key = defaultdict[str, list[Case]](list)
+    for run in runs:
+        if failure := failure_of(run.command, run.error or ""):
+            case = Case(run, failure, _folder(call, failure, run.command, run.folder))
+            if len(by_key[failure.key]) < _MOST_CURES or not _cured(by_key[failure.key]):
+                later = tuple(command_runs.following(db, run, _NEXT_COMMANDS))
+                case = case._replace(cure=cure_for(failure, run, later, _root(call)))
+            by_key[failure.key].append(case)
+    by_id = defaultdict[str, list[Case]](list)
+    for key, cases in by_key.items():
+        if cured := _cured(cases):
+            # Whatever the command, paths that were meant from one folder are one mistake.
+            cure = _usual(cured)[1]
+            name = f"paths from {cure.folder}" if cure.kind == "path" else key
+            by_id[id_for("pitfall", name)] += cases
+    values = (DISMISSALS.name, State.LIVE, call.checkout.project.id)
+    for record in DISMISSALS.select(db, "type = ? AND state = ? AND project = ?", values):
+        by_id.pop(record.body.pitfall, None)
+    for cases in by_id.values():
+        cases.sort(key=lambda case: case.run.at, reverse=True)
+    return [Pitfall(id_, cases, *_usual(_cured(cases))) for id_, cases in by_id.items()]
+
+
+def _cured(cases: list[Case]) -> list[tuple[Case, Cure]]:
+    return [(case, case.cure) for case in cases if case.cure]
+
+
+def _usual(cured: list[tuple[Case, Cure]]) -> tuple[Case, Cure]:
+    """Returns the latest case among those that failed and were mended in the commonest way."""
+
+    def way(pair: tuple[Case, Cure]) -> tuple[object, ...]:
+        case, cure = pair
+        if cure.kind == "path":
+            return head_of(case.failure.words)[:2]
+        return cure.kind, *head_of(cure.words), *(w for w in cure.words if w.startswith("-"))
+
+    counts = Counter(map(way, cured))
+    return max(cured, key=lambda pair: counts[way(pair)])
+
+
+def _disproves(call: Call, db: Db, run: Run, last: Case, cure: Cure) -> bool:
+    """Whether a command that worked has the failing form, and owes nothing to the cure."""
+    old = last.failure
+    same = [words for words in steps_of(run.command) if _has_form(words, old, cure)]
+    if not same or hides_errors(run.command):
+        return False
+    if old.complaint != "usage" and _folder(call, old, run.command, run.folder) != last.folder:
+        return False
+    if old.words[0] == "cd":  # a hook reports the folder after the change
+        return False
+    if cure.kind == "step":
+        earlier = [r for r in command_runs.of_session(db, run.session) if r.at <= run.at]
+        return not any(cure.words in steps_of(each.command) for each in earlier)
+    if old.complaint == "glob":
+        return f" {old.subject}" in run.command
+    return "=" not in cure.words[0] or cure.words[0].partition("=")[0] not in run.command
+
+
+def _has_form(words: tuple[str, ...], old: Failure, cure: Cure) -> bool:
+    if not old.subject:
+        return words == old.words
+    head = head_of(old.words)
+    head = head[: head.index(old.subject) + 1] if old.subject in head else head
+    added = {word for word in cure.words if word.startswith("-")} - {*old.words}
+    is_heeded = old.complaint != "usage" and not added.isdisjoint(words)
+    has_subject = any(holds(word, old.subject) for word in words)
+    return head_of(words)[: len(head)] == head and has_subject and not is_heeded
+
+
+def _is_found_from(call: Call, right: str, path: str, wrong: str) -> bool:
+    """Whether a path that failed in one folder was plainly meant from another."""
+    is_doubled = not right and holds(path, wrong)
+    return is_doubled or os.path.lexists(os.path.join(call.checkout.root, right, path))
+
+
+def _folder(call: Call, failure: Failure, line: str, start: str) -> str:
+    return start if failure.words[0] == "cd" else folder_of(line, start, _root(call))
+
+
+def _root(call: Call) -> str:
+    return paths.slashed(call.checkout.root)
