@@ -20,6 +20,7 @@ from margent_daemon.hook_events import (
     guard,
     last_conversation,
     ledger,
+    pitfalls,
     pointers,
     prompts,
     shell_rules,
@@ -182,14 +183,17 @@ _GUARDS: Mapping[str, Sequence[Contributor]] = {
 AT_START: Sequence[Contributor] = [
     compaction.restore,
     brief.give,
+    pitfalls.brief,
     absence.after_absence,
     last_conversation.give,
     cli_note.give,
 ]
 _CONTRIBUTORS: Mapping[str, Sequence[Contributor]] = {
     "SessionStart": [*AT_START, _tell_news, _warm_up],
-    "SubagentStart": [brief.give, cli_note.give],
+    "SubagentStart": [brief.give, pitfalls.brief, cli_note.give],
     "UserPromptSubmit": [pointers.give, prompts.answer, prompts.nudge, prompts.tell, _tell_news],
     "PreToolUse": [_touch_file, shell_rules.give, absence.after_absence],
-    "PostToolUse": [_touch_file, shell_rules.give, absence.after_absence],
+    "PostToolUseFailure": [pitfalls.after_failure],
+    "PostToolBatch": [pitfalls.after_failure],
+    "PostToolUse": [_touch_file, shell_rules.give, pitfalls.after_failure, absence.after_absence],
 }

@@ -16,6 +16,7 @@ from margent_daemon.hook_events.hosts import loaded_files
 from margent_daemon.hook_events.ledger import Entry, Rehearsal, Row
 from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.experience import pitfall_verbs
 from margent_daemon.sources.memory import index, notes, secrets
 from margent_daemon.sources.memory.query import candidates, hints
 from margent_daemon.text.clock import for_reading
@@ -183,6 +184,8 @@ def _named(call: Call, instance: str, record_id: str | None) -> tuple[str, str]:
             return memory.body.kind, secrets.readable(call, memory.body).term
         for todo in notes.TODOS.starting_with(db, record_id, 1):
             return "todo", gist(redact(todo.body.text), _TITLE_CHARS)
+    if title := pitfall_verbs.title_of(call, record_id):
+        return "pitfall", title
     return "erased", ""
 
 

@@ -43,14 +43,36 @@ def with_errors(db: Db, project: str) -> list[Run]:
     return _select(db, "project = ? AND error IS NOT NULL", project)
 
 
+def latest_errors(db: Db, project: str, word: str, most: int) -> list[Run]:
+    """Lists those of a project's latest errors whose command holds a word, newest first."""
+    latest = (
+        "SELECT n FROM chat_commands WHERE project = ? AND error IS NOT NULL"
+        " ORDER BY at DESC LIMIT ?"
+    )
+    return _select(db, f"n IN ({latest}) AND instr(command, ?)", project, most, word)[::-1]
+
+
+def following(db: Db, run: Run, most: int) -> list[Run]:
+    """Lists what the same agent ran next, oldest first."""
+    own = "SELECT at, n FROM chat_commands WHERE session_id = ?1 AND call = ?2"
+    condition = f"session_id = ?1 AND agent IS ?3 AND (at, n) > ({own})"
+    return _select(db, condition, run.session, run.call, run.agent, most=most)
+
+
+def worked_since(db: Db, project: str, since: str, word: str, most: int) -> list[Run]:
+    """Lists the later runs that worked and whose command holds a word, oldest first."""
+    condition = "project = ? AND at > ? AND NOT has_failed AND error IS NULL AND instr(command, ?)"
+    return _select(db, condition, project, since, word, most=most)
+
+
 def add(db: Db, runs: Iterable[Run]) -> None:
     """Stores the runs that are new."""
     query = f"INSERT OR IGNORE INTO chat_commands ({_COLUMNS}) VALUES ({', '.join('?' * 10)})"
     db.executemany(query, runs)
 
 
-def _select(db: Db, condition: str, *values: str) -> list[Run]:
-    query = f"SELECT {_COLUMNS} FROM chat_commands WHERE {condition} ORDER BY at, n"
+def _select(db: Db, condition: str, *values: str | int | None, most: int = -1) -> list[Run]:
+    query = f"SELECT {_COLUMNS} FROM chat_commands WHERE {condition} ORDER BY at, n LIMIT {most}"
     return [
         Run(session, call, project, at, agent, folder, command, bool(failed), error, bool(edited))
         for session, call, project, at, agent, folder, command, failed, error, edited in db.execute(
