@@ -94,7 +94,14 @@ def _refile(db: Db, sessions: list[str], former: str, new: str, prefix: str) -> 
         " (SELECT n FROM chat_sessions WHERE id IN (SELECT value FROM json_each(?3)))",
         (*values, prefix),
     )
-    keys = {"chat_sessions": "id", "chat_uses": "session_id", "chat_places": "session_id"}
+    db.execute(
+        "UPDATE chat_commands SET folder = substr(folder, length(?4) + 1)"
+        " WHERE project = ?2 AND substr(folder || '/', 1, length(?4)) = ?4"
+        " AND session_id IN (SELECT value FROM json_each(?3))",
+        (*values, prefix),
+    )
+    side_tables = ("chat_uses", "chat_places", "chat_commands")
+    keys = {"chat_sessions": "id", **dict.fromkeys(side_tables, "session_id")}
     for table, key in keys.items():
         update = f"UPDATE OR REPLACE {table} SET project = ? WHERE project = ? AND {key} {AMONG}"
         db.execute(update, values)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from margent_daemon.sources.conversations.readers.model import text_at
-from margent_daemon.sources.conversations.readers.outcomes import Outcome, ending_of
+from margent_daemon.sources.conversations.readers.outcomes import Outcome, of_claude
 from margent_daemon.text.layout import tokens_in
 
 EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
@@ -80,7 +80,7 @@ class Event(msgspec.Struct, frozen=True):
             own = ToolCall(self.tool_name, self.tool_input, self.tool_use_id, self.tool_response)
             ended = [_outcome(own, False)]
         elif self.name in ("PostToolUse", "PostToolUseFailure") and not self.is_interrupt:
-            ending = ending_of(self.error, True)
+            ending = of_claude(self.error, True)
             ended = (
                 [Outcome(self.tool_use_id, self.command, *ending)]
                 if self.command and ending
@@ -95,7 +95,7 @@ def _outcome(made: ToolCall, is_error: bool | None) -> Outcome | None:
     command = made.tool_name == "Bash" and text_at(made.tool_input, "command")
     if not command or (response := decode(bytes(made.tool_response), object)) is None:
         return None
-    ending = ending_of(response, is_error)
+    ending = of_claude(response, is_error)
     return Outcome(made.tool_use_id, command, *ending) if ending else None
 
 

@@ -34,13 +34,17 @@ def count(call: Call, event: Event, *_: object) -> None:
     """Queues an event's tool calls to be counted. One that a batch repeats counts once."""
     made = event.tool_calls or [ToolCall(event.tool_name, event.tool_input, event.tool_use_id)]
     if counted := [each for each in made if each.tool_name in uses.COUNTED_TOOLS]:
-        # Callers share a job if all that decides where and whether they are counted is the same.
-        skipped = call.caller.variables.get(skip_list.VARIABLE)
-        key = f"{JOB} {call.caller.folder, call.home, call.instance, skipped}"
+        key = job_key(call)
         with (uncounted := call.core.state(_Uncounted)).lock:
             waiting = uncounted.calls.setdefault(key, [])
             waiting += [(event.session_id, each) for each in counted]
         call.in_background(key, functools.partial(_count, key))
+
+
+def job_key(call: Call) -> str:
+    """Names a job that callers share if all that decides where and whether they count is equal."""
+    skipped = call.caller.variables.get(skip_list.VARIABLE)
+    return f"{JOB} {call.caller.folder, call.home, call.instance, skipped}"
 
 
 def _count(key: str, job: Call) -> None:

@@ -26,6 +26,7 @@ class ChatErased(Struct):
     instances: list[str]
     backups: int  # that held some of it too
     remains: list[str] = []  # where the text still is, and how to delete it there
+    commands: int = 0  # whose line or error holds the text of --match
 
 
 @operation("chat forget", Effect.DESTROYS, "3f2a9c1e --yes", backup=False)

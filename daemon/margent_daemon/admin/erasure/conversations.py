@@ -76,7 +76,12 @@ def _only(noun: str, typed: str, found: set[str]) -> str:
 def _erase(call: Call, instances: list[str], choice: Choice, yes: bool) -> Reply[ops.ChatErased]:
     extents = {name: erasure.extent(db, choice) for name in instances if (db := call.read(name))}
     sessions = [*dict.fromkeys(id_ for extent in extents.values() for id_ in extent.sessions)]
-    holders = [name for name, extent in extents.items() if extent.messages]
+    commands = {
+        name: erasure.commands_holding(db, choice)
+        for name, db in call.stores(*extents)
+        if name in extents
+    }
+    holders = [name for name, extent in extents.items() if extent.messages or commands.get(name)]
     found, present = _holding(call, choice), call.core.stores.names()
     backups = [each for each in found if each.store in extents and not each.is_damaged]
     # A merge leaves backups under a name that is gone. Another instance's are its own affair.
@@ -84,13 +89,15 @@ def _erase(call: Call, instances: list[str], choice: Choice, yes: bool) -> Reply
     erased = Erased(holders)
     count = sum(extent.messages for extent in extents.values())
     result = ops.ChatErased(yes, count, len(sessions), holders, len(backups))
+    result.commands = sum(commands.values())
+    is_any = bool(count or result.commands or backups)
     what = _described(result, sessions)
     if choice.before:
         what += f", all from before {for_reading(choice.before)}"
     if not yes:
         text = plan(f"erase {what}", "It cannot be undone.")
         result.remains = copies.told(call, left, erased)
-        text = text if count or backups else "No stored message matches."
+        text = text if is_any else "No stored message matches."
         return Reply(result, "\n".join([text, *result.remains]))
     clues, quoting = _clues(call, holders, choice, sessions), _quoting(call, holders, choice)
     with call.core.stores.backups.lock:
@@ -102,7 +109,7 @@ def _erase(call: Call, instances: list[str], choice: Choice, yes: bool) -> Reply
         call.commit()
     lines = sweep.clear(call, clues._replace(instances=instances), erased, left, changed)
     result.remains = [*lines, *quoting]
-    text = f"Erased {what}." if count or backups else "No stored message matches."
+    text = f"Erased {what}." if is_any else "No stored message matches."
     return Reply(result, "\n".join([text, *result.remains]))
 
 
@@ -170,7 +177,7 @@ def _concepts_indexed(backup: Db) -> Iterator[None]:
 
 def _holding(call: Call, choice: Choice) -> list[Backup]:
     def holds(db: Db) -> bool:
-        return erasure.extent(db, choice).messages > 0
+        return erasure.extent(db, choice).messages + erasure.commands_holding(db, choice) > 0
 
     marks = filter(None, [choice.holding, choice.session, *choice.uuids])
     return copies.holding(call, holds, Phrases(marks))
@@ -183,6 +190,9 @@ def _described(result: ops.ChatErased, sessions: list[str]) -> str:
             ", ..." if len(sessions) > _SESSIONS_NAMED else ""
         )
         text += f" ({named}) in {', '.join(result.instances)}"
+    if result.commands:
+        outcomes = f"the outcome of {counted(result.commands, 'command')}"
+        text = f"{text}, with {outcomes}" if sessions else outcomes
     return text + (
         f", and the copies in {counted(result.backups, 'backup')}" if result.backups else ""
     )

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from margent_daemon.sources.conversations.command_runs import TOMBSTONE
 from margent_daemon.store.database import Db
 from margent_daemon.text.phrases import Phrases, words_in
 from margent_daemon.text.words import STOP_WORDS
@@ -43,6 +44,9 @@ _STATEMENTS = {
     "gaps": """DELETE FROM gaps WHERE last_asked < :before OR project = :project OR quotes(text)
         OR text IN (SELECT value FROM json_each(:questions))""",
     "chat_uses": "DELETE FROM chat_uses WHERE quotes(text)",
+    "chat_commands": f"""INSERT OR IGNORE INTO chat_erased
+        SELECT {TOMBSTONE} FROM chat_commands WHERE quotes(command, error);
+        DELETE FROM chat_commands WHERE quotes(command, error)""",
     "chat_places": "DELETE FROM chat_places WHERE quotes(place)",
     "chat_sessions": "UPDATE chat_sessions SET title = NULL WHERE quotes(title)",
     "receipts": "DELETE FROM receipts WHERE quotes(answer)",

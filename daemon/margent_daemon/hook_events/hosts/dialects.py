@@ -43,6 +43,7 @@ DIALECTS: Mapping[str, Dialect] = {
             "sessionStart": "SessionStart",
             "preToolUse": "PreToolUse",
             "postToolUse": "PostToolUse",
+            "postToolUseFailure": "PostToolUseFailure",
         },
         tools={"Shell": "Bash", "StrReplace": "Edit", "Delete": "Write"},
         shape="cursor",

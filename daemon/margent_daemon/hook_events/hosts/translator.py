@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from margent_daemon.hook_events.hosts import patches
+from margent_daemon.hook_events.hosts import patches, results
 from margent_daemon.hook_events.hosts.dialects import (
     DIALECTS,
     FIELDS,
@@ -91,14 +91,21 @@ def _event_of(fields: dict[str, Any], dialect: Dialect) -> Event:
     tool = dialect.tools.get(happened.tool_name, happened.tool_name)
     calls = list(_calls(tool, renamed(happened.tool_input, INPUT_FIELDS)))
     first = calls[0] if calls else ToolCall(tool, {})
-    return msgspec.structs.replace(
+    happened = msgspec.structs.replace(
         happened,
         name=dialect.events.get(happened.name, happened.name),
         prompt=without_injections(happened.prompt),  # Gemini puts the brief in the first one
         tool_name=first.tool_name,
         tool_input=first.tool_input,
         tool_calls=calls if calls[1:] else [],
+        error=None,
     )
+    if not (happened.command and (ending := results.ending_in(fields, happened.command))):
+        return happened
+    if ending.has_failed:
+        return msgspec.structs.replace(happened, error=f"Exit code 1\n{ending.output}")
+    response = msgspec.Raw(msgspec.json.encode({"stdout": ending.output}))
+    return msgspec.structs.replace(happened, tool_response=response)
 
 
 def _calls(tool: str, given: dict[str, Any]) -> Iterator[ToolCall]:
@@ -118,7 +125,7 @@ def _calls(tool: str, given: dict[str, Any]) -> Iterator[ToolCall]:
 
 
 class Translator:
-    """Keeps context that a host would drop before a tool call, and tells it after the call."""
+    """Keeps context that a host would drop, and tells it after the next tool call."""
 
     def __init__(self) -> None:
         self._waiting: dict[str, list[str]] = {}
@@ -141,7 +148,8 @@ class Translator:
             return replace(response, denials=[*response.denials, *response.context], context=[])
         session = happened.session_id
         with self._lock:
-            if happened.name == "PreToolUse" and response.context and not dialect.tells_before_tool:
+            is_early = happened.name == "PreToolUse" and not dialect.tells_before_tool
+            if response.context and (is_early or happened.name == "PostToolUseFailure"):
                 self._waiting.setdefault(session, []).extend(response.context)
                 if len(self._waiting) > _MOST_WAITING:
                     del self._waiting[next(iter(self._waiting))]

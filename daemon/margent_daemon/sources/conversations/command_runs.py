@@ -1,11 +1,20 @@
 """The shell commands that agents ran, and how each ended. Their text is already redacted."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from margent_daemon.sources.conversations import tombstones
 from margent_daemon.store.database import Db
 
 TABLE = "chat_commands"
+MOST_KEPT = 20_000  # of a project
+UNNAMED = "unnamed-"  # starts the id of a call that its hook gave none
+TOMBSTONE = "session_id || '/' || call"  # a run's entry among the erased
+
+_TRIM = """
+DELETE FROM chat_commands WHERE project = ?1
+    AND at < (SELECT at FROM chat_commands WHERE project = ?1 ORDER BY at DESC LIMIT 1 OFFSET ?2)
+"""
 
 
 class Run(NamedTuple):
@@ -65,10 +74,56 @@ def worked_since(db: Db, project: str, since: str, word: str, most: int) -> list
     return _select(db, condition, project, since, word, most=most)
 
 
-def add(db: Db, runs: Iterable[Run]) -> None:
-    """Stores the runs that are new."""
-    query = f"INSERT OR IGNORE INTO chat_commands ({_COLUMNS}) VALUES ({', '.join('?' * 10)})"
-    db.executemany(query, runs)
+def add(db: Db, runs: Sequence[Run]) -> None:
+    """Stores the runs that are neither stored nor erased."""
+    new = [run for run in runs if not (run.call.startswith(UNNAMED) and _is_told(db, run))]
+    _insert(db, new, "UPDATE SET is_after_edit = 1 WHERE excluded.is_after_edit > is_after_edit")
+
+
+def replace(db: Db, runs: Sequence[Run]) -> None:
+    """Stores a transcript's runs in place of what hooks reported, which is less exact."""
+    unnamed = "session_id = ? AND call GLOB ? || '*'"
+    for session in {run.session for run in runs}:
+        lines = tuple(run.command for run in runs if run.session == session)
+        for heard in _select(db, unnamed, session, UNNAMED):
+            if heard.command.endswith(lines):
+                query = "DELETE FROM chat_commands WHERE session_id = ? AND call = ?"
+                db.execute(query, (session, heard.call))
+    told = "at, agent, folder, command, has_failed, error, is_after_edit"
+    _insert(db, runs, f"UPDATE SET ({told}) = (excluded.{told.replace(', ', ', excluded.')})")
+
+
+def erase(db: Db, condition: str, values: Sequence[str | None] = ()) -> None:
+    """Erases runs, with tombstones. An old backup has none."""
+    if db.table_exists("main", TABLE):
+        chosen = f"FROM chat_commands WHERE {condition}"
+        db.execute(f"INSERT OR IGNORE INTO chat_erased SELECT {TOMBSTONE} {chosen}", values)
+        db.execute(f"DELETE {chosen}", values)
+
+
+def _is_told(db: Db, run: Run) -> bool:
+    """Whether the transcript was read past a run before its hook's report could be stored."""
+    later = _select(db, "session_id = ? AND at >= ?", run.session, run.at)
+    return any(not each.call.startswith(UNNAMED) for each in later)
+
+
+def _insert(db: Db, runs: Sequence[Run], on_conflict: str) -> None:
+    pruned = tombstones.pruned_before(db)
+    erased = tombstones.among(db, (f"{run.session}/{run.call}" for run in runs))
+    forgotten = {id_ for id_ in {run.session for run in runs} if tombstones.has_session(db, id_)}
+    db.executemany(
+        f"INSERT INTO chat_commands ({_COLUMNS}) VALUES ({', '.join('?' * len(Run._fields))})"
+        f" ON CONFLICT (session_id, call) DO {on_conflict}",
+        [
+            run
+            for run in runs
+            if run.at >= pruned
+            and run.session not in forgotten
+            and f"{run.session}/{run.call}" not in erased
+        ],
+    )
+    for project in {run.project for run in runs}:
+        db.execute(_TRIM, (project, MOST_KEPT - 1))
 
 
 def _select(db: Db, condition: str, *values: str | int | None, most: int = -1) -> list[Run]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from margent_daemon.sources.conversations import erasure, redaction
+from margent_daemon.sources.conversations import command_runs, erasure, redaction
 from margent_daemon.sources.conversations.readers.model import Message
 from margent_daemon.sources.conversations.writer import File, Session, store
 from margent_daemon.store.database import Db
@@ -112,6 +112,7 @@ def copy_project(source: Db, target: Db, project: str) -> None:
         copy(source, target, session)
     for table in erasure.SIDE_TABLES:
         _copy_rows(source, target, table, "WHERE project = ?", project)
+    command_runs.add(target, command_runs.of_project(source, project))
     if redaction.is_pending(source):
         for id_ in redaction.sessions(source):
             redaction.redact_session(target, id_)

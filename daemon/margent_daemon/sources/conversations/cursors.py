@@ -25,10 +25,11 @@ def of_filed(call: Call, paths: Sequence[str] | None = None) -> dict[str, Cursor
 def save(db: Db, cursor: Cursor, project: str, *, is_filed: bool) -> None:
     """Saves a cursor without any text, which would outlive a conversation that is erased.
 
-    So a transcript that stops at an open question or plan is next read from its start.
+    So a transcript that stops at an open question, plan or command is next read from its start.
     """
-    offset = 0 if cursor.context.proposed else cursor.offset
-    cursor = replace(cursor, offset=offset, context=replace(cursor.context, title="", proposed={}))
+    offset = 0 if cursor.context.proposed or cursor.context.running else cursor.offset
+    context = replace(cursor.context, title="", proposed={}, running={})
+    cursor = replace(cursor, offset=offset, context=context)
     db.execute(
         "INSERT OR REPLACE INTO chat_cursors VALUES (?, ?, ?, ?)",
         (cursor.path, is_filed, project, msgspec.msgpack.encode(cursor)),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from margent_daemon.sources.conversations import ids
+from margent_daemon.sources.conversations import command_runs, ids
 from margent_daemon.store.database import AMONG, Db
 
 # Tables that quote a conversation beside its messages. Each has `session_id`, `project` and `at`.
@@ -49,6 +49,14 @@ def extent(db: Db, choice: Choice) -> Extent:
     return Extent(sum(counts.values()), [*counts])
 
 
+def commands_holding(db: Db, choice: Choice) -> int:
+    """Counts the commands whose line or error has the chosen text."""
+    if not (choice.holding and db.table_exists("main", command_runs.TABLE)):
+        return 0
+    condition, values = _quoting(choice.holding, choice.session)
+    return db.execute(f"SELECT count(*) FROM chat_commands WHERE {condition}", values).get or 0
+
+
 def uuids_of(db: Db, choice: Choice) -> list[str]:
     chosen, values = _chosen(choice)
     query = f"SELECT DISTINCT uuid FROM chat_messages WHERE n IN ({chosen})"
@@ -72,6 +80,13 @@ def erase(db: Db, choice: Choice, sessions: Sequence[str], now: str) -> bool:
     for table in SIDE_TABLES:
         query = f"DELETE FROM {table} WHERE session_id {AMONG} OR at < ?"
         db.execute(query, (json.dumps(sessions), choice.before))
+    if choice.before:
+        if db.table_exists("main", command_runs.TABLE):
+            db.execute("DELETE FROM chat_commands WHERE at < ?", (choice.before,))
+    else:
+        command_runs.erase(db, f"session_id {AMONG}", (json.dumps(sessions),))
+        if choice.holding:
+            command_runs.erase(db, *_quoting(choice.holding, choice.session))
     return db.total_changes() > changes
 
 
@@ -82,7 +97,7 @@ def erase_project(db: Db, project: str) -> None:
         " WHERE session IN (SELECT n FROM chat_sessions WHERE project = ?)"
     )
     _remove(db, [n for (n,) in db.execute(query, (project,))])
-    for table in ("chat_sessions", *SIDE_TABLES):
+    for table in ("chat_sessions", command_runs.TABLE, *SIDE_TABLES):
         db.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
 
 
@@ -136,6 +151,11 @@ def _chosen(choice: Choice) -> tuple[str, list[str]]:
     given = {condition: value for condition, value in conditions.items() if value}
     records = f"SELECT uuid FROM chat_messages WHERE {' AND '.join(given)}"
     return f"SELECT n FROM chat_messages WHERE uuid IN ({records})", [*given.values()]
+
+
+def _quoting(text: str, session: str | None) -> tuple[str, tuple[str, str | None]]:
+    condition = "(command GLOB ?1 OR error GLOB ?1) AND (?2 IS NULL OR session_id = ?2)"
+    return condition, (_glob_for(text), session)
 
 
 def _glob_for(text: str) -> str:

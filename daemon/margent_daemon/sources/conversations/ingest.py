@@ -16,9 +16,10 @@ from margent_daemon.indexing.throttle import paced
 from margent_daemon.projects.registry import Use
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import (
+    backlog,
+    command_import,
     copy,
     cursors,
-    reply_backlog,
     tombstones,
     transcript,
     transcript_files,
@@ -39,7 +40,7 @@ def ingest(call: Call, paths: Iterable[str], filing: Router, *, is_sweep: bool) 
     """Keeps what is new in these transcripts. A sweep also takes on the rest of the backlog."""
     run, paths = _Run(call, filing), [*paths]
     run.read(run.behind(paths))
-    run.count(reply_backlog.catch_up(call, filing, None if is_sweep else paths))
+    run.count(backlog.catch_up(call, filing, None if is_sweep else paths))
     return run.result
 
 
@@ -121,6 +122,7 @@ class _Run:
         project = checkout.project.id
         # Places are resolved before the store is locked, since that may run git.
         kept = [(m, filing.files_of(m)) for m in filing.admitted(piece.messages, shelf)]
+        runs = command_import.runs_of(piece.commands, filing, project)
         if kept and project not in self._claimed:
             call.core.projects.claim(checkout, Use.CONVERSED)
             self._claimed.add(project)
@@ -133,6 +135,8 @@ class _Run:
         size = math.ceil(len(kept) / max(round(len(kept) / _BATCH_MESSAGES), 1)) or 1
         for start in paced(call, range(0, len(kept) or 1, size)):
             db = call.write(instance, durable=False)
+            if not start:
+                command_import.store(db, runs, piece.messages)
             batch = kept[start : start + size]
             for session, messages in itertools.groupby(batch, lambda pair: pair[0].session):
                 self.count({session: _store(db, latest._replace(id=session), [*messages])})

@@ -4,18 +4,28 @@ what was erased stays out.
 Message numbers are used again after an erasure, so a cursor holds a mark for each session.
 """
 
+import json
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from margent_daemon.sources.conversations import copy, documents, erasure, tombstones, writer
+from margent_daemon.sources.conversations import (
+    command_runs,
+    copy,
+    documents,
+    erasure,
+    tombstones,
+    writer,
+)
 from margent_daemon.sources.conversations.erasure import Choice
+from margent_daemon.sources.conversations.readers.commands import kept_texts
 from margent_daemon.sources.conversations.readers.model import Message
 from margent_daemon.store import receipts
-from margent_daemon.store.database import Db
+from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.portable import Arrival, Cursor, ItemT, Portable, in_utc
 from margent_daemon.store.records import Stamp
 from margent_daemon.text.redaction import redact
@@ -29,6 +39,8 @@ _ABOUT = "host, project, folder, branch, title, is_scripted"
 _MARKS = f"""
 SELECT id, json_array({_ABOUT}, started, ended, messages) FROM chat_sessions
 UNION ALL SELECT session_id, json_array(count(*), max(at)) FROM chat_uses GROUP BY session_id
+UNION ALL SELECT session_id, json_array(count(*), max(at), sum(has_failed), count(error))
+    FROM chat_commands GROUP BY session_id
 """
 
 
@@ -63,8 +75,23 @@ class Use(Struct):
         self.at = in_utc("at", self.at)
 
 
+class Command(Struct, omit_defaults=True):
+    call: str
+    project: str
+    at: str
+    command: str
+    agent: str | None = None
+    folder: str = ""
+    has_failed: bool = False
+    error: str | None = None
+    is_after_edit: bool = False
+
+    def __post_init__(self) -> None:
+        self.at = in_utc("at", self.at)
+
+
 class Conversation(Struct, omit_defaults=True):
-    """A session as it is exported. One whose transcript was not read yet has only uses."""
+    """A session as it is exported. One whose transcript was not read yet has no messages."""
 
     id: str
     host: str
@@ -75,6 +102,7 @@ class Conversation(Struct, omit_defaults=True):
     is_scripted: bool = False
     messages: list[Said] = []
     uses: list[Use] = []
+    commands: list[Command] = []
 
 
 class Erasure(Struct, omit_defaults=True):
@@ -97,6 +125,7 @@ def erasures(erase: Erase) -> Portable[Erasure]:
             if erase(db, choice, sessions, arrival.stamp):
                 receipts.erase_all(db)
         db.executemany("INSERT OR IGNORE INTO chat_erased VALUES (?)", zip(item.messages))
+        command_runs.erase(db, f"{command_runs.TOMBSTONE} {AMONG}", (json.dumps(item.messages),))
         return db.total_changes() > changes
 
     return Portable("erasure", Erasure, _read_erasures, merge, is_erasure=True)
@@ -139,8 +168,10 @@ def _read_conversations(db: Db, cursor: Cursor) -> Iterator[Conversation]:
 def _conversation(db: Db, id_: str) -> Conversation:
     query = "SELECT call, project, kind, text, at FROM chat_uses WHERE session_id = ?"
     uses = [Use(*row) for row in db.execute(query, (id_,))]
+    runs = command_runs.of_session(db, id_)
+    commands = [msgspec.convert(run, Command, from_attributes=True) for run in runs]
     if not (row := db.execute(f"SELECT n, {_ABOUT} FROM chat_sessions WHERE id = ?", (id_,)).get):
-        return Conversation(id_, "", uses[0].project, uses=uses)
+        return Conversation(id_, "", (uses or commands)[0].project, uses=uses, commands=commands)
     n, host, project, folder, branch, title, is_scripted = row
     files = defaultdict(list)
     query = "SELECT message, project, file, is_change FROM chat_files WHERE session = ?"
@@ -151,7 +182,9 @@ def _conversation(db: Db, id_: str) -> Conversation:
         " WHERE session = ? ORDER BY n"
     )
     said = [Said(*row[1:], files=files[row[0]]) for row in db.execute(query, (n,))]  # type: ignore[misc]
-    return Conversation(id_, host, project, folder, branch, title, bool(is_scripted), said, uses)
+    return Conversation(
+        id_, host, project, folder, branch, title, bool(is_scripted), said, uses, commands
+    )
 
 
 def without_withheld(screen: documents.Screen, db: Db, item: ItemT) -> ItemT:
@@ -192,7 +225,17 @@ def _merge_conversation(db: Db, item: Conversation, arrival: Arrival) -> bool:
             if is_whole and use.at >= pruned
         ],
     )
+    if is_whole:
+        command_runs.add(db, [_run_of(item.id, each, arrival) for each in item.commands])
     return db.total_changes() > changes
+
+
+def _run_of(session: str, each: Command, arrival: Arrival) -> command_runs.Run:
+    where = (arrival.project(each.project), each.at, each.agent, each.folder)
+    line, error = kept_texts(each.command, each.error)
+    return command_runs.Run(
+        session, each.call, *where, line, each.has_failed, error, each.is_after_edit
+    )
 
 
 def _for_storing(said: Said, arrival: Arrival) -> tuple[Message, list[writer.File]]:

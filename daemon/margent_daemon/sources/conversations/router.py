@@ -35,6 +35,7 @@ class Router:
         self._only = only  # a project
         self._skipped = Skipped(call)
         self.shelf_for = functools.cache(self._shelf_for)
+        self.within_checkout = functools.cache(self._within_checkout)
         self._place = functools.lru_cache(maxsize=20_000)(self._locate)
         self._screen = documents.Screen(call)
         self._sort_of = functools.cache(self._judge)
@@ -65,6 +66,13 @@ class Router:
             if place := self._place(message.folder, path):
                 files.append(File(*place, is_change))
         return files
+
+    def _within_checkout(self, folder: str) -> str | None:
+        """Names a folder from its checkout's root. None if nothing of it may be kept."""
+        if not (shelf := self.shelf_for(folder)):
+            return None
+        is_known = os.path.isabs(folder)
+        return (is_known and shelf.held_in.relative(self._call.path(folder))) or ""
 
     def _shelf_for(self, folder: str) -> Shelf | None:
         """Finds where a folder's conversations go, or None if it is ignored or skipped."""

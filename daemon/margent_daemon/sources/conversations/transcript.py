@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from margent_daemon.sources.conversations.readers import claude_code, codex, gemini, replies
 from margent_daemon.sources.conversations.readers.model import (
+    Command,
     Context,
     Message,
     Record,
@@ -52,6 +53,7 @@ class Piece(Struct):
     messages: list[Message] = []
     damaged: int = 0  # lines
     problem: str = ""
+    commands: list[Command] = []
 
 
 def opening_of(path: str) -> Context | None:
@@ -83,15 +85,15 @@ def read_on(cursor: Cursor) -> Piece:
     return piece
 
 
-def with_replies(cursor: Cursor) -> tuple[str, list[Message] | None]:
-    """A transcript's path and its messages but for documents: none if it has no replies, and None
-    if it cannot be read."""
-    found: list[Message] = []
+def read_whole(cursor: Cursor) -> Piece:
+    """Reads a transcript to its end, but for the documents in it."""
+    whole = Piece(cursor)
     while not cursor.is_at_end:
         if (piece := read_on(cursor)).problem:
-            return cursor.path, None
-        found += (said for said in piece.messages if said.kind != "tool_result_doc")
-    return cursor.path, found if any(map(replies.is_reply, found)) else []
+            return piece
+        whole.messages += (said for said in piece.messages if said.kind != "tool_result_doc")
+        whole.commands += piece.commands
+    return whole
 
 
 def _fill(piece: Piece, file: BinaryIO) -> None:
@@ -105,9 +107,15 @@ def _fill(piece: Piece, file: BinaryIO) -> None:
             continue
         context.at = text_at(record, "timestamp") or context.at
         for message in read(record, context):
+            if message.kind == "human" and not (message.tool or context.agent):
+                context.running.clear()  # a new turn, so their results will never come
             if context.session and message.text.strip():
                 piece.messages.append(_finished(message, cursor))
                 kept += len(message.text) + 200
+        for command in context.finished if context.session else ():
+            command.at = _time_of(command.at, cursor)
+            piece.commands.append(command)
+        context.finished.clear()
         if kept > _PIECE_CHARS and not _is_one_document(file):
             break
     else:
@@ -127,11 +135,15 @@ def _finished(message: Message, cursor: Cursor) -> Message:
         message.agent = context.agent
         if message.kind != "tool_result_doc" and not replies.is_reply(message):
             message.kind = "sidechain"
-    try:
-        message.at = timestamp(seconds_of(context.at))
-    except (ValueError, OverflowError):
-        message.at = timestamp(cursor.modified / 1e9)
+    message.at = _time_of(context.at, cursor)
     return message
+
+
+def _time_of(written: str, cursor: Cursor) -> str:
+    try:
+        return timestamp(seconds_of(written))
+    except (ValueError, OverflowError):
+        return timestamp(cursor.modified / 1e9)
 
 
 class _Stems(dict[str, str]):

@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from margent_daemon.sources.conversations.readers import claude_dialogs, replies, tools
+from margent_daemon.sources.conversations.readers import (
+    claude_dialogs,
+    commands,
+    outcomes,
+    replies,
+    tools,
+)
 from margent_daemon.sources.conversations.readers.markup import inside, without_injections
 from margent_daemon.sources.conversations.readers.model import (
     Context,
@@ -58,6 +64,7 @@ def _assistant(record: Record, context: Context) -> Iterator[Message]:
         yield Message("system" if is_hosts else "assistant", text)
     for block in blocks_of(said.get("content")):
         if call := tools.call_of(text_at(block, "name"), record_at(block, "input")):
+            commands.start(context, text_at(block, "id"), call, record_at(block, "input"))
             if path := tools.document_read_by(call):
                 context.awaited[text_at(block, "id")] = path
             elif call.tool in (claude_dialogs.ASKING, claude_dialogs.PROPOSING):
@@ -71,7 +78,13 @@ def _user(record: Record, context: Context) -> Iterator[Message]:
     blocks = blocks_of(record_at(record, "message").get("content"))
     results = [block for block in blocks if block.get("type") == "tool_result"]
     for result in results:
-        path = context.awaited.pop(text_at(result, "tool_use_id"), None)
+        if (call := text_at(result, "tool_use_id")) in context.running:
+            ending = outcomes.of_claude(result.get("content"), bool(result.get("is_error")))
+            is_cut = record.get("toolDenialKind") or record_at(record, "toolUseResult").get(
+                "interrupted"
+            )
+            commands.finish(context, call, None if is_cut else ending)
+        path = context.awaited.pop(call, None)
         if path and not result.get("is_error"):
             text = without_injections(prose_of(result.get("content")))
             yield tools.document(path, _LINE_NUMBERS.sub("", text))

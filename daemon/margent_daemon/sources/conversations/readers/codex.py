@@ -8,8 +8,9 @@ arrives at the same ids.
 import re
 import uuid
 from collections.abc import Iterator
+from urllib.parse import unquote
 
-from margent_daemon.sources.conversations.readers import replies, tools
+from margent_daemon.sources.conversations.readers import commands, outcomes, replies, tools
 from margent_daemon.sources.conversations.readers.markup import inside, without_injections
 from margent_daemon.sources.conversations.readers.model import (
     Context,
@@ -41,6 +42,7 @@ def recognises(record: Record) -> bool:
 
 def read(record: Record, context: Context) -> Iterator[Message]:
     layer, payload = text_at(record, "type"), record_at(record, "payload")
+    _follow_commands(payload, context)
     if layer == "session_meta":
         _open(payload, context)
     elif layer == "turn_context":
@@ -57,6 +59,24 @@ def read(record: Record, context: Context) -> Iterator[Message]:
             message.uuid = context.last_id = _hash(context.last_id + said)
             yield message
             yield from _follow_dialogs(message, payload, context)
+
+
+def _follow_commands(payload: Record, context: Context) -> None:
+    item = record_at(payload, "item") if payload.get("type") == "item_completed" else payload
+    kind, id_ = text_at(item, "type"), text_at(item, "call_id", "id")
+    if kind in _CALLS:
+        if call := tools.call_of(text_at(item, "name") or "shell", given := _arguments(item)):
+            commands.start(context, id_, call, given)
+    elif kind == "function_call_output" and id_ in context.running:
+        commands.finish(context, id_, outcomes.of_codex(prose_of(item.get("output"))))
+    elif kind == "FileChange" and id_ not in context.ended_calls:
+        context.has_edited = True
+    elif kind == "CommandExecution":
+        if id_ not in context.running and (call := tools.call_of("shell", item)):
+            folder = unquote(text_at(item, "cwd").removeprefix("file://"))
+            commands.start(context, id_, call, item | {"workdir": folder})
+        has_run = item.get("status") != "declined"
+        commands.finish(context, id_, outcomes.of_fields(item) if has_run else None)
 
 
 def _follow_dialogs(message: Message, payload: Record, context: Context) -> Iterator[Message]:

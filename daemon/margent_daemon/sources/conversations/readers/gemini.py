@@ -9,7 +9,7 @@ compress, the host writes a summary, the latest messages again under new ids, an
 import re
 from collections.abc import Iterator
 
-from margent_daemon.sources.conversations.readers import replies, tools
+from margent_daemon.sources.conversations.readers import commands, outcomes, replies, tools
 from margent_daemon.sources.conversations.readers.markup import without_injections
 from margent_daemon.sources.conversations.readers.model import (
     Context,
@@ -65,6 +65,12 @@ def _parts(said: Record, context: Context) -> Iterator[tuple[int, Message]]:
             for result in blocks_of(made.get("result"))[:1]:
                 output = text_at(record_at(result, "functionResponse").get("response"), "output")
                 output = output.partition(_HOOKS_NOTES)[0]
+                if made.get("status") != "cancelled":
+                    commands.start(
+                        context, id_ := text_at(made, "id"), call, record_at(made, "args")
+                    )
+                    if id_ in context.running:
+                        commands.finish(context, id_, outcomes.of_gemini(output))
                 if message := _outcome(call, record_at(made, "args"), output, context):
                     yield 2 * index + 2, message
 

@@ -11,6 +11,20 @@ from msgspec import Struct
 Record = dict[str, Any]
 
 
+class Command(Struct):
+    """A shell command. It is redacted once it has finished."""
+
+    call: str  # the tool call's id
+    line: str
+    at: str
+    folder: str
+    agent: str | None
+    session: str = ""
+    has_failed: bool = False
+    error: str | None = None
+    is_after_edit: bool = False
+
+
 class Context(Struct):
     """What a transcript has said so far. It is saved with the cursor."""
 
@@ -29,6 +43,10 @@ class Context(Struct):
     last_id: str = ""  # these two serve a host whose records have no ids
     last_said: tuple[str, str] = ("", "")
     is_replaying: bool = False  # the host is writing earlier messages again, under new ids
+    running: dict[str, Command] = {}  # by the id of their tool call; never saved
+    finished: list[Command] = []  # until the reader's caller takes them
+    has_edited: bool = False  # since the last command
+    ended_calls: list[str] = []  # the latest, for a host that tells of a result twice
 
 
 class Message(Struct, gc=False):  # it is in no cycle, and an ingest makes very many

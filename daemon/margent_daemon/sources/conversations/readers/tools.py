@@ -23,7 +23,7 @@ def call_of(name: str, given: Record) -> Message | None:
     if not name or _OWN_TOOL.match(name):
         return None
     files: tuple[tuple[str, bool], ...] = ()
-    command = _command_in(given)
+    command = command_in(given)
     if name in READING or name in _CHANGING:
         gist = text_at(given, *_PATH_FIELDS)
         files = ((gist, name in _CHANGING),) if gist else ()
@@ -67,7 +67,7 @@ def without_heredocs(command: str) -> str:
     return "\n".join(kept)
 
 
-def _command_in(given: Record) -> str:
+def command_in(given: Record) -> str:
     words = given.get("command")
     if not isinstance(words, list):
         return text_at(given, "command", "cmd")

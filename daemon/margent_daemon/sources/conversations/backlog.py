@@ -1,4 +1,4 @@
-"""Catching up on the replies in transcripts that were read before replies were kept.
+"""Catching up on the replies and commands of transcripts that were read before those were kept.
 
 A reply goes straight after the message that it follows in its transcript, and only if that one is
 stored. So it stays out of a conversation that was erased, forgotten or never kept.
@@ -15,6 +15,7 @@ from margent_daemon.indexing import workers
 from margent_daemon.indexing.throttle import paced
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import (
+    command_import,
     copy,
     tombstones,
     transcript,
@@ -24,7 +25,7 @@ from margent_daemon.sources.conversations import (
 from margent_daemon.sources.conversations.readers import replies
 from margent_daemon.sources.conversations.readers.model import Message
 from margent_daemon.sources.conversations.router import Router
-from margent_daemon.sources.conversations.transcript import Cursor
+from margent_daemon.sources.conversations.transcript import Cursor, Piece
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.words import stems_of, telling_terms
 
@@ -48,12 +49,15 @@ def catch_up(call: Call, filing: Router, paths: Sequence[str] | None) -> dict[st
     cursors = [c for c in cursors if filing.shelf_for(c.context.folder)]
     gained = defaultdict[str, int](int)
     with contextlib.closing(_read(cursors)) as read:
-        for done, (path, messages) in enumerate(paced(call, read)):
+        for done, piece in enumerate(paced(call, read)):
             call.progress("Catching up on conversations", done, len(cursors))
-            if messages is None:  # it cannot be read just now
+            if piece.problem:
                 continue
-            if messages:
-                for instance in dict.fromkeys([*waiting[path], *call.core.stores.names()]):
+            path, messages = piece.cursor.path, piece.messages
+            for instance in dict.fromkeys([*waiting[path], *call.core.stores.names()]):
+                if piece.commands:
+                    _add_commands(call, instance, filing, piece)
+                if any(map(replies.is_reply, messages)):
                     for session, count in _add(call, instance, filing, messages):
                         gained[session] += count
             _strike_off(call, path, waiting[path])
@@ -80,17 +84,32 @@ def _start_of(call: Call, path: str) -> Cursor | None:
     return None
 
 
-def _read(cursors: list[Cursor]) -> Generator[tuple[str, list[Message] | None], None, None]:
+def _read(cursors: list[Cursor]) -> Generator[Piece, None, None]:
     if sum(cursor.size for cursor in cursors) <= _IN_PROCESS_BYTES:
-        yield from map(transcript.with_replies, cursors)
+        yield from map(transcript.read_whole, cursors)
     else:
-        yield from workers.mapped(transcript.with_replies, cursors, lambda c: (c.path, None))
+        yield from workers.mapped(
+            transcript.read_whole,
+            cursors,
+            lambda cursor: Piece(cursor, problem="its reader crashed"),
+        )
 
 
 def _strike_off(call: Call, path: str, instances: list[str]) -> None:
     for instance in instances:
         db = call.write(instance, durable=False)
         db.execute("DELETE FROM chat_backlog WHERE path = ?", (path,))
+        call.commit()
+
+
+def _add_commands(call: Call, instance: str, filing: Router, piece: Piece) -> None:
+    """Adds a transcript's commands to a store that has its conversation."""
+    query = "SELECT project FROM chat_sessions WHERE id = ?"
+    project = (db := call.read(instance)) and db.execute(query, (piece.cursor.context.session,)).get
+    call.commit()
+    if project:
+        runs = command_import.runs_of(piece.commands, filing, project)
+        command_import.store(call.write(instance, durable=False), runs, piece.messages)
         call.commit()
 
 
