@@ -26,7 +26,8 @@ HOOKS: dict[str, str | None] = {
     "UserPromptSubmit": None,
     "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash",
     "PostToolUse": "Read",
-    "PostToolBatch": None,
+    "PostToolUseFailure": "Bash",
+    "PostToolBatch": None,  # also tells of the commands that worked, at no further process
     "Stop": None,
     "PreCompact": None,
     "SessionEnd": None,

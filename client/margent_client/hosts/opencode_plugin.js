@@ -51,6 +51,7 @@ export const Margent = async ({ directory }) => {
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
       if (typeof result?.output !== "string") return;
       const call = { tool_name: tool, tool_input: args, tool_use_id: callID };
+      if (tool === "bash") call.tool_response = { output: result.output, exit_code: result.metadata?.exit };
       const answer = await tell("PostToolUse", sessionID, call);
       if (answer.additionalContext) result.output += `\n\n${answer.additionalContext}`;
     },

@@ -98,6 +98,7 @@ HOSTS = (
                 "sessionStart": None,
                 "preToolUse": f"^({_CURSOR_ACTS})$",
                 "postToolUse": f"^({_CURSOR_ACTS}|Read)$",
+                "postToolUseFailure": "^Shell$",
             },
             "cursor",
             is_grouped=False,
