@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 from margent_daemon.projects.registry import Project
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.sources.conversations import latest, open_todos, recent, summary
+from margent_daemon.sources.conversations import (
+    choices,
+    latest,
+    open_todos,
+    outline,
+    recent,
+    summary,
+)
 from margent_daemon.sources.memory import notes
 from margent_daemon.text.budget import in_turns
 from margent_daemon.text.clock import day_of
@@ -17,6 +24,7 @@ _SESSIONS = 3
 _MOST_ITEMS = 8
 NAME_CHARS = 40
 _ITEM_CHARS = 140
+_OUTCOME_CHARS = 200
 _TITLE_CHARS = 80
 
 
@@ -37,7 +45,8 @@ def orientation_of(
     held = recent.newest(call, instances, _SESSIONS, without, project.id)
     decisions, files = [], []
     for (_, db), session in held:
-        decisions += [said.text for said in reversed(summary.decisions_of(db, session.n))]
+        chosen = summary.beyond([outline.title(db, session.n)], choices.of_session(db, session.n))
+        decisions += [said.text for said in reversed(chosen)]
         files += latest.files_of(db, session.n, project.id, _MOST_ITEMS)
     # An earlier conversation's list may have been finished in a later one.
     todos = [t for (_, db), session in held[:1] for t in open_todos.of_session(db, session.n)]
@@ -48,7 +57,9 @@ def orientation_of(
         if record.project == project.id and not record.body.done
     ]
     sessions = [recent.described(call, each) for each in held]
-    return ops.Orientation(project.name, sessions, *map(_first_few, (decisions, files, todos)))
+    outcome = outline.outcome(held[0].source.db, held[0].session.n).text if held else ""
+    lists = _first_few(decisions), _first_few(files), _first_few(todos)
+    return ops.Orientation(project.name, sessions, *lists, outcome or None)
 
 
 def _first_few(items: list[str]) -> list[str]:
@@ -58,6 +69,7 @@ def _first_few(items: list[str]) -> list[str]:
 def as_text(found: ops.Orientation, header: str) -> str:
     lists = {
         "Recent work:": [_session_line(session) for session in found.sessions],
+        "How the last one ended:": [gist(found.outcome, _OUTCOME_CHARS)] if found.outcome else [],
         "Decisions:": [gist(text, _ITEM_CHARS) for text in found.decisions],
         "Files:": [gist(file, _ITEM_CHARS) for file in found.files],
         "Open todos:": [gist(text, _TITLE_CHARS) for text in found.todos],

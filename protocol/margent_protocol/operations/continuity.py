@@ -51,6 +51,7 @@ class Orientation(Struct):
     decisions: list[str]
     files: list[str]
     todos: list[str]
+    outcome: str | None = None  # how the last conversation ended
 
 
 @operation("reorient", Effect.READS, "shop", mcp=Mcp.BY_NAME)

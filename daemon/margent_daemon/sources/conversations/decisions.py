@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.conversations import ids, summary
+from margent_daemon.sources.conversations import choices, ids
+from margent_daemon.sources.conversations.outline import Said
 from margent_daemon.store.database import Db
 from margent_daemon.text.clock import day_of
 from margent_protocol.errors import InputError, NotFoundError
@@ -16,11 +17,15 @@ _PLACE = re.compile(r"@\d+$")
 def decisions_in(db: Db, session: int, session_id: str) -> list[Quote]:
     places: Counter[str] = Counter()
     found = []
-    for said in summary.decisions_of(db, session):
+    for said in choices.of_session(db, session):
         places[said.uuid] += 1
         place = f"@{places[said.uuid]}" if places[said.uuid] > 1 else ""
-        found.append(Quote(ids.short(db, said.uuid) + place, session_id, *said))
+        found.append(quote(said, ids.short(db, said.uuid) + place, session_id))
     return found
+
+
+def quote(said: Said, id_: str, session_id: str) -> Quote:
+    return Quote(id_, session_id, said.uuid, said.at, said.kind, said.text)
 
 
 def decision(call: Call, typed: str) -> Quote:
@@ -29,9 +34,9 @@ def decision(call: Call, typed: str) -> Quote:
         raise InputError(f"{typed} is a session; `margent decisions {typed}` lists its decisions")
     uuid = db.execute("SELECT uuid FROM chat_messages WHERE n = ?", (message,)).get
     wanted = ids.short(db, uuid) + "".join(_PLACE.findall(typed))
-    for quote in decisions_in(db, session, session_id):
-        if wanted in (quote.id, f"{quote.id}@1"):
-            return quote
+    for found in decisions_in(db, session, session_id):
+        if wanted in (found.id, f"{found.id}@1"):
+            return found
     raise NotFoundError(
         f"{typed} states no decision; `margent add --kind decision` stores any text"
     )

@@ -7,8 +7,16 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.sources.conversations import documents, ids, selection, summary
-from margent_daemon.sources.conversations.decisions import decisions_in, line, message_of
+from margent_daemon.sources.conversations import (
+    choices,
+    documents,
+    ids,
+    latest,
+    outline,
+    selection,
+    summary,
+)
+from margent_daemon.sources.conversations.decisions import decisions_in, line, message_of, quote
 from margent_daemon.sources.conversations.ids import short
 from margent_daemon.sources.conversations.pages import page_text, split, verbatim
 from margent_daemon.sources.conversations.readers.replies import speaker
@@ -22,7 +30,7 @@ from margent_protocol.operations import chat as ops
 NONE_STORED = "No conversations are stored here yet; `margent index-chat` reads them in."
 
 _DIGEST_TOKENS = 100
-_DIGEST_CHARS = 260  # which leaves room for the heading and the next step
+_DIGEST_CHARS = 340  # which leaves room for the heading and the next step
 _TITLE_CHARS = 50
 _FOCUSED_CHARS, _BESIDE_CHARS = 2_400, 600
 _LATEST_SESSIONS = 20
@@ -35,23 +43,29 @@ def digest(op: ops.Digest, call: Call) -> Reply[ops.Summary]:
     (_, db), session, id_, _ = ids.resolve(call, op.session)
     query = "SELECT title, started, ended, messages FROM chat_sessions WHERE n = ?"
     title, started, ended, count = db.execute(query, (session,)).get
-    picked = summary.digest(summary.spoken(db, session), _DIGEST_CHARS)
-    sentences = [ops.Quote(short(db, said.uuid), id_, *said) for said in picked]
+    request, end = outline.first_request(db, session), outline.outcome(db, session)
+    picked = summary.digest(request, choices.of_session(db, session), end, _DIGEST_CHARS)
+    sentences = [quote(said, short(db, said.uuid), id_) for said in picked]
     if decided := decisions_in(db, session, id_)[-_DECISIONS_SHOWN:]:
         steps = [_step(f"decisions {short(db, id_)}", "\n".join(map(line, decided)))]
     else:
         steps = _onwards(call, db, sentences, id_)
     heading = [day_of(started), counted(count, "message"), gist(title or "", _TITLE_CHARS)]
     lines = [", ".join(filter(None, heading)), *(f"{s.kind}: {s.text}" for s in sentences)]
+    if end.is_interrupted:
+        lines.append("The last turn was interrupted.")
+    title = outline.title(db, session) or None
     result = ops.Summary(id_, title, started, ended, count, sentences, steps)
     return Reply(result, "\n".join([*lines, told(steps)]))
 
 
 def decisions(op: ops.Decisions, call: Call) -> Reply[ops.Decided]:
     if op.session is None:
-        latest = "SELECT n, id FROM chat_sessions ORDER BY ended DESC LIMIT ?"
-        stores = [db for _, db in call.stores()]
-        sessions = [(db, n, i) for db in stores for n, i in db.execute(latest, (_LATEST_SESSIONS,))]
+        sessions = [
+            (db, one.n, one.id)
+            for _, db in call.stores()
+            for one in latest.with_content(db, "1", (), _LATEST_SESSIONS)
+        ]
     else:
         (_, db), session, id_, _ = ids.resolve(call, op.session)
         sessions = [(db, session, id_)]

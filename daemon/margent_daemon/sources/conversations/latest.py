@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from margent_daemon.sources.conversations import outline
 from margent_daemon.store.database import Db
 
-# Scripted runs are left out, and so are sessions of nothing but commands such as `/clear`.
-_HELD = (
-    "NOT is_scripted AND EXISTS (SELECT 1 FROM chat_messages WHERE session = s.n"
-    " AND (kind = 'assistant' OR kind = 'human' AND coalesce(tool, '') NOT LIKE '/%'))"
-)
 _TOUCHES = (
     "(s.project = :project OR s.n IN (SELECT session FROM chat_files WHERE project = :project))"
 )
@@ -38,30 +34,27 @@ def sessions(db: Db, condition: str, values: Sequence[Any], limit: int = -1) -> 
     return [Session(*row) for row in rows]
 
 
+def with_content(db: Db, condition: str, values: Sequence[Any], limit: int) -> list[Session]:
+    """Returns the latest sessions that meet a condition, without warm-ups and empty ones."""
+    read = limit
+    while True:
+        found = sessions(db, condition, values, read)
+        kept = [session for session in found if not outline.is_empty(db, session.n)]
+        if len(kept) >= limit or len(found) < read:
+            return kept[:limit]
+        read *= 4
+
+
 def held(db: Db, limit: int, *, without: str | None, project: str | None) -> list[Session]:
     """Returns the latest sessions that a person held, in or touching a project if one is given."""
-    condition = f"id IS NOT :without AND (:project IS NULL OR {_TOUCHES}) AND {_HELD}"
-    return sessions(db, condition, (without, project), limit)
+    condition = f"id IS NOT :without AND (:project IS NULL OR {_TOUCHES}) AND NOT is_scripted"
+    return with_content(db, condition, (without, project), limit)
 
 
 def last_held(db: Db, project: str) -> str | None:
     """When the last conversation filed under a project ended. Quick enough for any hook."""
-    ended: str | None = db.execute(
-        f"SELECT ended FROM chat_sessions AS s WHERE project = ? AND {_HELD}"
-        " ORDER BY ended DESC LIMIT 1",
-        (project,),
-    ).get
-    return ended
-
-
-def opening_of(db: Db, session: int) -> str:
-    """The first thing asked. A command without arguments is the last resort."""
-    text: str | None = db.execute(
-        "SELECT text FROM chat_messages WHERE session = ? AND kind = 'human'"
-        " ORDER BY text IS tool, n LIMIT 1",
-        (session,),
-    ).get
-    return text or ""
+    found = with_content(db, "project = ? AND NOT is_scripted", (project,), 1)
+    return found[0].ended if found else None
 
 
 def projects_of(db: Db, session: Session) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.projects import git, registry
 from margent_daemon.runtime.call import Call, InstanceStore, Reply
-from margent_daemon.sources.conversations import latest
+from margent_daemon.sources.conversations import latest, outline
 from margent_daemon.store.stores import GLOBAL
 from margent_daemon.text.clock import for_reading
 from margent_daemon.text.layout import columns, gist, one_line
@@ -74,7 +74,7 @@ def described(call: Call, held: Held) -> ops.RecentSession:
         projects=[call.project_name(each) or each for each in latest.projects_of(db, session)],
         branch=session.branch,
         worktree=_worktree(session.folder, call.home) if session.folder else None,
-        title=gist(session.title or latest.opening_of(db, session.n), _TITLE_CHARS),
+        title=gist(outline.title(db, session.n), _TITLE_CHARS),
         started=session.started,
         ended=session.ended,
         messages=session.messages,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.sources.conversations import ids, latest, listings, selection
+from margent_daemon.sources.conversations import ids, latest, listings, outline, selection
 from margent_daemon.sources.conversations.excerpts import NONE_STORED
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.clock import for_reading
@@ -13,7 +13,6 @@ from margent_daemon.text.layout import columns, counted, gist
 from margent_daemon.text.page import Page
 from margent_protocol.operations import browse as ops
 
-_OPENING_CHARS = 200
 _TITLE_CHARS = 70
 
 
@@ -38,6 +37,9 @@ def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
         condition = f"n IN (SELECT session FROM chat_messages m WHERE {chosen.condition})"
     stores = [db for _, db in selection.sources(call, op.project)]
     found = [(one, db) for db in stores for one in latest.sessions(db, condition, chosen.values)]
+    stored = len(found)
+    if op.match is None:
+        found = [(one, db) for one, db in found if not outline.is_empty(db, one.n)]
     found.sort(key=lambda each: each[0].ended, reverse=True)
     page = Page(len(found), op.page, op.page_size)
     sessions = [_described(call, db, one) for one, db in page.of(found)]
@@ -53,6 +55,9 @@ def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
     footer = f"{counted(len(found), 'conversation')}, page {op.page} of {page.last}.{page.more}"
     nothing = NONE_STORED if chosen == selection.EVERYTHING else "No stored conversation matches."
     text = f"{columns(rows)}\n{footer}".lstrip() if found else nothing
+    if empty := stored - len(found):
+        note = f"Left out {counted(empty, 'session')} in which nothing was asked or done."
+        text = f"{text}\n{note}" if found else note
     return Reply(ops.Sessions(len(found), op.page, page.last if found else 0, sessions), text)
 
 
@@ -61,7 +66,8 @@ def described(call: Call, db: Db, session: int) -> ops.Session:
 
 
 def _described(call: Call, db: Db, one: latest.Session) -> ops.Session:
-    opening = gist(latest.opening_of(db, one.n), _OPENING_CHARS) or None
+    said = outline.first_request(db, one.n) or outline.outcome(db, one.n).report
+    opening = said.text if said else None
     place = one.host, call.project_name(one.project), one.branch
     return ops.Session(one.id, one.title, opening, *place, one.started, one.ended, one.messages)
 

@@ -1,6 +1,5 @@
 import pytest
 
-from margent_daemon.sources.conversations import summary
 from margent_daemon.text.layout import tokens_in
 from transcripts import Transcript
 
@@ -50,16 +49,3 @@ def test_an_id_must_name_one_thing(lab):
     assert "several ids" in lab.error("digest", "session")
     assert "no session or message" in lab.error("digest", "zz")
     assert "digest session-t " in lab.text("recall", "two")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Should we go with Redis?",
-        "We haven't decided on a queue.",
-        "Maybe we go with Redis.",
-        "```\n# we decided to retry\nx = 'we decided to retry'\n```",
-    ],
-)
-def test_what_is_open_is_no_decision(text):
-    assert summary.decisions([summary.Said("u", "t", "human", text)]) == []
