@@ -56,7 +56,7 @@ def plain(line: str) -> str:
 
 
 def is_narration(text: str) -> bool:
-    """Tells whether an assistant's text only announces its next step, as in "Now let me fix it:"."""
+    """Tells whether a text only announces the next step, as "Now let me fix it:" does."""
     if len(text) > _LONGEST_NARRATION:
         return False
     said = [each.replace("’", "'") for each in sentences(text)]
