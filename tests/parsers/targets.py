@@ -31,7 +31,7 @@ from margent_daemon.runtime.settings import SettingsFile
 from margent_daemon.sources.code import parser
 from margent_daemon.sources.code.discovery import language_of
 from margent_daemon.sources.concepts import extraction
-from margent_daemon.sources.conversations import periods, summary, transcript, uses
+from margent_daemon.sources.conversations import choices, outline, periods, prose, transcript, uses
 from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.docs.readers import formats
 from margent_daemon.sources.docs.readers.blocks import Unreadable
@@ -169,7 +169,10 @@ def _redaction(text):
 def _prose(text):
     corrections.teaching_in(text)
     extraction.extract(text)
-    list(summary.sentences(text))
+    prose.is_narration(text)
+    outline.request_in(text)
+    for tool in (None, "answer", "plan"):
+        choices.among([outline.Said("u", "t", "human", text, tool)])
     split_source(text)
 
 

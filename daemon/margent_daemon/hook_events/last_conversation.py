@@ -80,7 +80,7 @@ def quoted(label: str, text: str, limit: int) -> list[str]:
 
 def ending(outcome: outline.Outcome, limit: int, *, is_running: bool) -> list[str]:
     """Words an outcome, which is no end while its conversation may be running."""
-    told = outcome.report.text if outcome.report else ""
+    told = outcome.told
     if is_running:
         return quoted("Last report so far", told, limit)
     if not outcome.is_interrupted:

@@ -4,7 +4,7 @@ import re
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.search import questions
-from margent_daemon.sources.conversations import excerpts, ids, selection
+from margent_daemon.sources.conversations import excerpts, ids, outline, selection
 from margent_daemon.sources.conversations.readers.replies import speaker
 from margent_daemon.sources.conversations.selection import EVERYTHING
 from margent_daemon.store.database import Db
@@ -14,6 +14,7 @@ from margent_daemon.text.words import stems_of, telling_terms
 from margent_protocol.operations import chat as ops
 
 _HIT_CHARS, _NEIGHBOUR_CHARS = 280, 160
+_TITLE_CHARS = 60
 _SEARCHED_CHARS = 50_000
 # A sentence or a line, or as many words of a long one as are sure to be shown.
 _PIECE = re.compile(r".{1,120}?(?:[.!?]\s|。|$)|.{1,120}\s|.{1,120}", re.MULTILINE)
@@ -75,6 +76,7 @@ def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> lis
     stems = {form for term in telling_terms(question) for form in term.forms}
     found = {hit.uuid for hit in hits}
     seen: set[str] = set()
+    titled: set[str] = set()
     lines = []
     for hit in hits:
         borders_one = any(each and each.uuid in seen for each in (hit.before, hit.after))
@@ -83,8 +85,11 @@ def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> lis
             continue
         db = stores[hit.instance]
         session, message = ids.short(db, hit.session), ids.short(db, hit.uuid)
-        lines.append(f"[{message}] {day_of(hit.at)}, {hit.project}, session {session}")
-        for each in (hit, hit.after) if hit.kind == "human" else (hit.before, hit):
+        pair = (hit, hit.after) if hit.kind == "human" else (hit.before, hit)
+        title = "" if hit.session in titled else _title(db, hit.session, pair)
+        titled.add(hit.session)
+        lines.append(f"[{message}] {day_of(hit.at)}, {hit.project}, session {session}{title}")
+        for each in pair:
             if each and each.uuid not in seen:
                 seen.add(each.uuid)
                 limit = _HIT_CHARS if each.uuid in found else _NEIGHBOUR_CHARS
@@ -92,3 +97,12 @@ def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> lis
                     f"  {speaker(each.kind, each.tool)}: {excerpt(each.text, stems, limit)}"
                 )
     return lines
+
+
+def _title(db: Db, session: str, quoted: tuple[ops.Message | None, ...]) -> str:
+    """Returns a heading's ending that names the conversation, unless a quotation does."""
+    title = outline.title(
+        db, db.execute("SELECT n FROM chat_sessions WHERE id = ?", (session,)).get
+    )
+    is_quoted = any(each and one_line(each.text[:_HIT_CHARS]).startswith(title) for each in quoted)
+    return "" if is_quoted else f": {gist(title, _TITLE_CHARS)}"

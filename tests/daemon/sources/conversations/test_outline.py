@@ -99,3 +99,9 @@ def test_an_interruption_is_told(lab):
 )
 def test_narration_only_announces(text, is_narration):
     assert prose.is_narration(text) == is_narration
+
+
+def test_a_hit_names_its_conversation(lab):
+    talk = Transcript(lab).user("Add refunds").assistant("Added.")
+    talk.user("What about vouchers?").assistant("Vouchers are never paid out.").index()
+    assert lab.text("recall", "vouchers").splitlines()[0].endswith(": Add refunds")
