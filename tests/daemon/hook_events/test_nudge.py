@@ -1,6 +1,6 @@
 import pytest
 
-from margent_daemon.hook_events.corrections import teaching_in
+from margent_daemon.sources.experience.instructions import teaching_in
 from margent_daemon.text.clock import HOUR
 
 TEACHING = [
