@@ -44,6 +44,7 @@ from margent_protocol.operations import (
     scan,
     search,
     specs,
+    suggestions,
     sync,
     team,
 )
@@ -76,6 +77,7 @@ TOPICS = {
             "Keeping conversations": chat_ingest,
             "Recalling conversations": chat,
             "Picking up": continuity,
+            "Suggestions": suggestions,
             "Pitfalls": pitfalls,
             "Erasing and merging conversations": chat_upkeep,
         },

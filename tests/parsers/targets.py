@@ -23,7 +23,6 @@ from harness import ClockedMachine
 from margent_client import batch
 from margent_client.hosts import formats as host_formats
 from margent_daemon.guard import policy, shell
-from margent_daemon.hook_events import corrections
 from margent_daemon.hook_events.hosts import translator
 from margent_daemon.hook_events.hosts.dialects import DIALECTS, Dialect
 from margent_daemon.indexing import ignore_lists
@@ -36,6 +35,7 @@ from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.docs.readers import formats
 from margent_daemon.sources.docs.readers.blocks import Unreadable
 from margent_daemon.sources.docs.readers.chunker import document_of
+from margent_daemon.sources.experience import gists, instructions
 from margent_daemon.sources.memory.body import split_source
 from margent_daemon.sources.memory.rule_files import formats as rule_formats
 from margent_daemon.sources.memory.rule_files import reader
@@ -167,7 +167,8 @@ def _redaction(text):
 
 
 def _prose(text):
-    corrections.teaching_in(text)
+    for found in instructions.instructions_in(text):
+        gists.gist_of(found.clause)
     extraction.extract(text)
     prose.is_narration(text)
     outline.request_in(text)

@@ -8,6 +8,7 @@ from margent_daemon.sources.code import rebuild as code
 from margent_daemon.sources.concepts.bodies import CONCEPTS, LINKS
 from margent_daemon.sources.conversations import rebuild as conversations
 from margent_daemon.sources.docs import rebuild as docs
+from margent_daemon.sources.experience import suggestions
 from margent_daemon.sources.memory import rebuild as memory
 
 INDEXES = (
@@ -18,6 +19,7 @@ INDEXES = (
     of_records("concepts", {"concepts": CONCEPTS, "concept_links": LINKS}, "concept_words"),
     # A restored backup may be from before the upgrade. Its wait for the pass is no fault.
     Index("conversations' redaction", lambda _: True, redaction_pass.run),
+    suggestions.INDEX,
     of_records("bridges", {"bridges": BRIDGES}),
 )
 

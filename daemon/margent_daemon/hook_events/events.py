@@ -23,6 +23,7 @@ from margent_daemon.hook_events import (
     pitfalls,
     pointers,
     prompts,
+    quotations,
     shell_rules,
     use_counter,
 )
@@ -35,6 +36,7 @@ from margent_daemon.sources.code import scan
 from margent_daemon.sources.concepts import feeds
 from margent_daemon.sources.conversations import capture
 from margent_daemon.sources.docs import refresh
+from margent_daemon.sources.experience import suggestions
 from margent_daemon.sources.memory.query import hints
 from margent_daemon.sources.memory.rule_files import pending
 from margent_daemon.sources.memory.rule_files import refresh as rule_files_refresh
@@ -99,11 +101,11 @@ def _keep_house(call: Call, *_: object) -> None:
 
 
 def _catch_up(call: Call, event: Event, *_: object) -> None:
-    capture.catch_up(call, event.transcript_path)
+    capture.catch_up(call, event.transcript_path, then=suggestions.learn)
 
 
 def _hand_over(call: Call, event: Event, *_: object) -> None:
-    capture.hand_over(call, event.transcript_path)
+    capture.hand_over(call, event.transcript_path, then=suggestions.learn)
 
 
 def _warm_up(call: Call, *_: object) -> None:
@@ -117,8 +119,9 @@ def _tell_news(call: Call, event: Event, _shown: Ledger, response: Response) -> 
     """Tells the user, once, what waits for them, unless nobody would see the notice."""
     dialect = DIALECTS.get(call.caller.variables.get(HOST_VARIABLE, ""))
     if not (call.caller.is_scripted or (dialect and dialect.shape == "cursor")):
-        parted = project_splits.news(call) if event.name == "SessionStart" else []
-        news = [*notices.news(call), *pending.news(call), *parted]
+        news = [*notices.news(call), *pending.news(call)]
+        if event.name == "SessionStart":
+            news += [*project_splits.news(call), *quotations.news(call)]
         response.notices += [f"Margent: {line}" for line in news]
 
 
@@ -183,6 +186,7 @@ _GUARDS: Mapping[str, Sequence[Contributor]] = {
 AT_START: Sequence[Contributor] = [
     compaction.restore,
     brief.give,
+    quotations.give,
     pitfalls.brief,
     absence.after_absence,
     last_conversation.give,

@@ -6,12 +6,13 @@ import os
 import re
 from typing import NamedTuple
 
-from margent_daemon.hook_events import cli_note, corrections, file_rules
+from margent_daemon.hook_events import cli_note, file_rules
 from margent_daemon.hook_events.entries import LABEL, entry_for
 from margent_daemon.hook_events.hosts.loaded_files import HostFiles
 from margent_daemon.hook_events.ledger import Entry, Ledger
 from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.experience import instructions
 from margent_daemon.sources.memory import view
 from margent_daemon.sources.memory.query.hints import Weighed, weigh
 from margent_daemon.store.records import id_for
@@ -66,7 +67,7 @@ def answer(call: Call, event: Event, ledger: Ledger, response: Response) -> None
 def nudge(call: Call, event: Event, ledger: Ledger, response: Response) -> None:
     if not call.settings.nudges or _NOT_FROM_A_PERSON.match(event.prompt):
         return
-    teaching = corrections.teaching_in(event.prompt)
+    teaching = instructions.teaching_in(event.prompt)
     if teaching and not ledger.has_shown_lately(_NUDGE_KEY, _NUDGE_REST_SECONDS):
         reason = f"suggests recording {teaching}"
         text = _NUDGE.format(cli_note.way_to_add(call))
@@ -87,7 +88,7 @@ def spoken(prompt: str) -> str:
         return ""
     if len(prompt) > 2 * _READ_CHARS:
         prompt = f"{prompt[:_READ_CHARS]}\n{prompt[-_READ_CHARS:]}"
-    return corrections.PASTE_MARKS.sub(" ", prompt).strip()
+    return instructions.PASTE_MARKS.sub(" ", prompt).strip()
 
 
 def files_touched(call: Call, text: str) -> list[file_rules.Touch]:

@@ -39,7 +39,11 @@ def news(call: Call) -> list[str]:
         "SELECT count(*) FROM suggestion_notices"
         " WHERE (project = ? AND latest >= ?) OR (at > ? AND at < ?)"
     )
-    if call.registry().execute(query, (project, at, timestamp(now - DAY), timestamp(now + DAY))).get:
+    if (
+        call.registry()
+        .execute(query, (project, at, timestamp(now - DAY), timestamp(now + DAY)))
+        .get
+    ):
         return []
     call.write(REGISTRY, durable=False).execute(
         "REPLACE INTO suggestion_notices VALUES (?, ?, ?)", (project, at, call.now())

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.lookup import Found
 from margent_daemon.sources.conversations import documents
+from margent_daemon.sources.experience import suggestions
 from margent_daemon.sources.memory import index, overlaps, secrets, usage, view
 from margent_daemon.sources.memory.anchors import freshness, verify
 from margent_daemon.sources.memory.body import MemoryBody
@@ -29,11 +30,13 @@ _TITLES = {
     "stale": "Stale",
     "contradiction": "Contradictory",
     "duplicate": "Overlapping",
+    "suggestion": "Said by you, and not yet a rule",
     "unused": "Never used",
 }
 
 
 def review(op: ops.Review, call: Call) -> Reply[ops.Reviewed]:
+    suggestions.refresh(call)
     project, allowance = call.narrowed_to(op.project), overlaps.Allowance(op.seconds)
     searches = (
         _with_secrets(call, project),
@@ -41,6 +44,7 @@ def review(op: ops.Review, call: Call) -> Reply[ops.Reviewed]:
         _in_conflict(call, project),
         _stale(call, project),
         _overlapping(call, project, allowance),
+        _suggested(call, project),
         _unused(call, project, op.unused_days),
     )
     # Each search stops at the limit, so a store that is full of faults is no slower.
@@ -133,6 +137,15 @@ def _overlapping(
         yield ops.Concern(relation, [view.shown(call, newer), view.shown(call, older)], mends)
 
 
+def _suggested(call: Call, project: str | None) -> Iterator[ops.Concern]:
+    for found in suggestions.waiting(call, project or call.checkout.project.id):
+        mends = [
+            _mend(call, "to keep it", "suggestions accept", found.id),
+            _mend(call, "if it does not last", "suggestions dismiss", found.id),
+        ]
+        yield ops.Concern("suggestion", [], mends, subject=suggestions.described(found))
+
+
 def _unused(call: Call, project: str | None, days: int) -> Iterator[ops.Concern]:
     before = timestamp(max(call.core.clock() - days * DAY, 0))
     for found in usage.never_used(call, project, before):
@@ -150,7 +163,8 @@ def _mend(call: Call, when: str, verb: str, id_: str, **options: str) -> ops.Men
     needs = [name for name, value in options.items() if value.isupper()]
     fields = {"id": id_} | {name: value for name, value in options.items() if name not in needs}
     instance = f" --instance {shlex.quote(call.instance)}" if call.caller.instance else ""
-    return ops.Mend(when, f"margent {verb} {id_}{flags}{instance}", verb, fields, needs)
+    command = f"margent {verb} {id_}{flags}{instance}"
+    return ops.Mend(when, command, verb.replace(" ", "."), fields, needs)
 
 
 def _told(concern: ops.Concern) -> str:

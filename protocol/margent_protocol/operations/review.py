@@ -57,12 +57,12 @@ class Side(Struct):
 
 
 class Concern(Struct):
-    # "secret", "private", "stale", "contradiction", "duplicate", "unused" or "conflict"
+    # "secret", "private", "stale", "contradiction", "duplicate", "suggestion", "unused", "conflict"
     problem: str
     memories: list[Memory]
     mends: list[Mend]
     versions: list[str] = []  # of a conflict: the record, and then how each version differs
-    subject: str | None = None  # of a conflict: the record's type and title; or a private file
+    subject: str | None = None  # of a conflict: the record's type and title; else a file or a quote
     sides: list[Side] = []  # of a conflict: one for each mend, the one in force first
 
 
@@ -74,7 +74,7 @@ class Reviewed(Struct):
 
 @operation("review", Effect.READS, mcp=Mcp.BY_NAME)
 class Review(Operation[Reviewed]):
-    """List what is secret, in conflict, stale, overlapping or unused, and how to mend it.
+    """List what is secret, in conflict, stale, overlapping, suggested or unused, with its mends.
 
     Exits 1 if it finds anything.
     """

@@ -20,3 +20,7 @@ CREATE TABLE rules_waiting (
 ) WITHOUT ROWID;
 ALTER TABLE sessions ADD COLUMN has_prompted INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN has_ended INTEGER NOT NULL DEFAULT 0;
+-- When the user was last told of a project's suggestions, and when the latest of those was said.
+CREATE TABLE suggestion_notices (
+    project TEXT PRIMARY KEY, latest TEXT NOT NULL, at TEXT NOT NULL
+) WITHOUT ROWID;

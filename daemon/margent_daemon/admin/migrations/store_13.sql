@@ -29,3 +29,59 @@ CREATE TABLE chat_commands (
 );
 CREATE INDEX chat_commands_by_project ON chat_commands (project, at);
 CREATE INDEX chat_commands_with_errors ON chat_commands (project, at) WHERE error IS NOT NULL;
+-- The user's lasting instructions. Wordings of one instruction share a topic.
+CREATE TABLE instructions (
+    id TEXT PRIMARY KEY,  -- made of its message's uuid and its place there
+    topic TEXT NOT NULL,
+    message INTEGER NOT NULL,
+    uuid TEXT NOT NULL,
+    session INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    at TEXT NOT NULL,
+    origin TEXT NOT NULL,  -- the same in a forked session's copy
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    wanted TEXT NOT NULL,  -- this and the next: a word on each line
+    forbidden TEXT NOT NULL
+);
+CREATE INDEX instructions_by_message ON instructions (message);
+CREATE INDEX instructions_by_topic ON instructions (topic);
+CREATE INDEX instructions_by_project ON instructions (project, at);
+-- An instruction that says the opposite of a topic.
+CREATE TABLE instruction_reversals (
+    topic TEXT NOT NULL, instruction TEXT NOT NULL, PRIMARY KEY (instruction, topic)
+) WITHOUT ROWID;
+CREATE INDEX instruction_reversals_by_topic ON instruction_reversals (topic);
+-- The few suggestions that hooks may bring up.
+CREATE TABLE instruction_picks (
+    id TEXT PRIMARY KEY, topic TEXT NOT NULL, project TEXT NOT NULL, sessions INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE suggestions_ended (
+    id TEXT PRIMARY KEY, project TEXT NOT NULL, at TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE instruction_queue (message INTEGER PRIMARY KEY);
+INSERT INTO instruction_queue SELECT n FROM chat_messages WHERE kind = 'human' AND agent IS NULL;
+CREATE TRIGGER instructions_of_new_message AFTER INSERT ON chat_messages
+WHEN new.kind = 'human' AND new.agent IS NULL BEGIN
+    INSERT OR IGNORE INTO instruction_queue VALUES (new.n);
+END;
+CREATE TRIGGER instructions_of_changed_message AFTER UPDATE ON chat_messages
+WHEN new.kind = 'human' AND new.agent IS NULL BEGIN
+    DELETE FROM instructions WHERE message = old.n;
+    INSERT OR IGNORE INTO instruction_queue VALUES (new.n);
+END;
+CREATE TRIGGER instructions_of_erased_message AFTER DELETE ON chat_messages
+WHEN old.kind = 'human' BEGIN
+    DELETE FROM instructions WHERE message = old.n;
+    DELETE FROM instruction_queue WHERE message = old.n;
+END;
+CREATE TRIGGER instructions_of_changed_session AFTER UPDATE OF project, is_scripted ON chat_sessions
+WHEN new.project != old.project OR new.is_scripted != old.is_scripted BEGIN
+    DELETE FROM instructions WHERE message IN (SELECT n FROM chat_messages WHERE session = new.n);
+    INSERT OR IGNORE INTO instruction_queue
+    SELECT n FROM chat_messages WHERE session = new.n AND kind = 'human' AND agent IS NULL;
+END;
+CREATE TRIGGER instruction_erased AFTER DELETE ON instructions BEGIN
+    DELETE FROM instruction_reversals WHERE instruction = old.id;
+    DELETE FROM instruction_picks WHERE topic = old.topic;
+END;

@@ -1,6 +1,5 @@
 from margent_daemon.runtime.area import Area
 from margent_daemon.sources.conversations import (
-    capture,
     copy,
     erasure,
     excerpts,
@@ -12,7 +11,7 @@ from margent_daemon.sources.conversations import (
     store_diff,
 )
 from margent_daemon.store.schema import Linked, Table, kept, rebuilt
-from margent_protocol.operations import browse, chat, chat_ingest, chat_upkeep, continuity
+from margent_protocol.operations import browse, chat, chat_upkeep, continuity
 
 AREA = Area(
     handlers={
@@ -26,7 +25,6 @@ AREA = Area(
         chat.ChatCount: listings.count,
         chat.ChatCommands: listings.commands,
         browse.ChatSessions: sessions.list_,
-        chat_ingest.IndexChat: capture.index_chat,
         chat_upkeep.ChatParity: store_diff.parity,
         chat_upkeep.ChatImportMissing: store_diff.import_missing,
         continuity.Recent: recent.recent,

@@ -20,6 +20,8 @@ from margent_protocol.operations.chat_ingest import ChatIndexed, IndexChat
 
 _UNREAD_SHOWN = 10
 
+_Then = Callable[[Call], object]  # runs in the same job, once the messages are stored
+
 
 class Health(NamedTuple):
     began: str | None = None
@@ -54,13 +56,18 @@ def index_chat(op: IndexChat, call: Call) -> Reply[ChatIndexed]:
     return Reply(result, _report(result, op.from_), int(bool(result.unread)))
 
 
-def hand_over(call: Call, transcript: str | None) -> None:
+def hand_over(call: Call, transcript: str | None, then: _Then) -> None:
     """Keep what a session has added, in the background."""
     if transcript:
-        _start(call, transcript, lambda job: transcript_files.with_subagents(job.path(transcript)))
+        _start(
+            call,
+            transcript,
+            lambda job: transcript_files.with_subagents(job.path(transcript)),
+            then,
+        )
 
 
-def catch_up(call: Call, transcript: str | None) -> None:
+def catch_up(call: Call, transcript: str | None, then: _Then) -> None:
     """Keeps this folder's history, and what any host has written since capture began."""
 
     def missed(job: Call) -> list[str]:
@@ -74,14 +81,20 @@ def catch_up(call: Call, transcript: str | None) -> None:
                     paths.append(path)
         return paths
 
-    _start(call, call.caller.folder, missed, is_sweep=True)
+    _start(call, call.caller.folder, missed, then, is_sweep=True)
 
 
 def _start(
-    call: Call, key: str, find: Callable[[Call], Iterable[str]], *, is_sweep: bool = False
+    call: Call,
+    key: str,
+    find: Callable[[Call], Iterable[str]],
+    then: _Then,
+    *,
+    is_sweep: bool = False,
 ) -> None:
     def work(job: Call) -> None:
         _noted(job, find(job), Router(job), is_sweep=is_sweep)
+        then(job)
 
     if call.settings.capture:
         call.in_background(f"capture {key}", work)

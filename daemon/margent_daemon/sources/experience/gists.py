@@ -12,14 +12,15 @@ _LONG_ENOUGH_TO_DIFFER = 5  # words, of which one may then be missing from the o
 _FILLER = frozenset(
     phrase_of("directly straight again anymore actually ensure going forward try instead").split()
 )
+_COMMIT = r"(?<!force[- ])\b(?:commit|push|merg|work)\w*"
 _TRUNK = r"(?:the )?(?:main|master|trunk)\b(?: branch)?"
 _REWRITTEN = (
-    (rf"(?<!force[- ])\b(?:commit|push|merg|work)\w*(?: \w+)? (?:to|on|into) {_TRUNK}", "commit main"),
+    (rf"{_COMMIT}(?: \w+)? (?:to|on|into) {_TRUNK}", "commit main"),
     (rf"^.*\bbranch\W+not (?:on |to |in )?{_TRUNK}", "not commit main"),
     (r"\bmaster\b", "main"),
     (r"\byou (?:missed|forgot|skipped)\b", ""),
     (r"\bskip(?:ping)?\b", "not run"),
-)  # fmt: skip
+)
 
 
 class Gist(NamedTuple):

@@ -114,7 +114,8 @@ _STATEMENTS = (
         (
             rf"(?:(?:you|we) {_MUST} |let'?s |{_ENSURE} (?:to|you|we) |i want you to )?"
             rf"(?=(?:always|never(?:,? ever)?) {_VERB})",
-            rf"(?=we (?:always|never|only(?: ever)?) (?:use|do|allow|support|prefer|write|edit)\b)",
+            r"(?=we (?:always|never|only(?: ever)?) "
+            r"(?:use|do|allow|support|prefer|write|edit)\b)",
             rf"(?={_DONT} ever {_VERB})",
             r"(?:from now on|for future reference|as a (?:general )?rule)\b",
             r"(?:going forward|in (?:the )?future|next time),? "

@@ -1,5 +1,6 @@
 """`suggestions`: what the user has said that could be a rule, to accept or to dismiss."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ import msgspec
 
 from margent_daemon.indexing.rebuild import Index
 from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.conversations import capture
 from margent_daemon.sources.experience import instruction_index
 from margent_daemon.sources.experience.gists import Gist, gist_of, relation
 from margent_daemon.sources.experience.instructions import Kind
@@ -15,12 +17,14 @@ from margent_daemon.sources.memory import add, index, permissions
 from margent_daemon.sources.memory.team.mirror import memory_stores
 from margent_daemon.store.database import Db
 from margent_daemon.store.portable import of_table
+from margent_daemon.store.write_lock import BusyError
 from margent_daemon.text.clock import day_of
 from margent_daemon.text.id_prefix import the_one
 from margent_daemon.text.layout import one_line
 from margent_daemon.text.words import any_of, telling_terms
 from margent_protocol.errors import InputError
 from margent_protocol.operations import suggestions as ops
+from margent_protocol.operations.chat_ingest import ChatIndexed, IndexChat
 from margent_protocol.operations.memory import Add, Added
 
 _MOST_PICKED = 5
@@ -62,7 +66,7 @@ ENDED = of_table("ended suggestion", Ended, "suggestions_ended", "excluded.at > 
 def list_(op: ops.Suggestions, call: Call) -> Reply[ops.SuggestionList]:
     if not call.settings.learning:
         return Reply(ops.SuggestionList([]), "Nothing is suggested while `learning` is off.")
-    learn(call)
+    refresh(call)
     project = call.narrowed_to(op.project) or call.checkout.project.id
     found = list(itertools.islice(waiting(call, project), op.limit + 1))
     result = ops.SuggestionList(found[: op.limit], len(found) > op.limit)
@@ -101,9 +105,24 @@ def described(suggestion: ops.Suggestion) -> str:
 
 def waiting(call: Call, project: str | None) -> Iterator[ops.Suggestion]:
     """Yields the suggestions that no memory says yet, the most repeated first."""
-    for suggestion, gist in _open(call, project):
+    for suggestion, gist in _open(call, project) if call.settings.learning else ():
         if not _is_remembered(call, suggestion, gist):
             yield suggestion
+
+
+def index_chat(op: IndexChat, call: Call) -> Reply[ChatIndexed]:
+    """Keeps conversations, and then learns from them."""
+    reply = capture.index_chat(op, call)
+    with contextlib.suppress(InputError):  # an ignored folder has no store to learn in
+        refresh(call)
+    return reply
+
+
+def refresh(call: Call) -> None:
+    """Learns now, unless a long write holds the store."""
+    with contextlib.suppress(BusyError):
+        learn(call)
+    call.commit()
 
 
 def learn(call: Call) -> None:

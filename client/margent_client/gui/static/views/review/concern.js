@@ -114,6 +114,15 @@ function PrivateFile({ subject, mends: [{ op, fields }] }) {
   </div>`;
 }
 
+const Suggestion = ({ subject, mends: [accept, dismiss] }) =>
+  html`<div class="stack tight review-side">
+    <span class="review-term">${subject}</span>
+    <${Remedies}>
+      <${Remedy} run=${() => act(accept.op, accept.fields, { done: "Accepted." })}>Accept<//>
+      <${Remedy} run=${() => act(dismiss.op, dismiss.fields, { done: "Dismissed." })}>Dismiss<//>
+    <//>
+  </div>`;
+
 export function Gap({ text, count, last_asked, also_asked, onAnswer }) {
   const dismiss = () =>
     act("gaps.dismiss", { text }, { done: "Dismissed until it is asked again." });
@@ -137,5 +146,6 @@ export const CONCERNS = {
   stale: Stale,
   contradiction: Pair,
   duplicate: Pair,
+  suggestion: Suggestion,
   unused: Unused,
 };
