@@ -70,7 +70,7 @@ def as_text(found: ops.Orientation, header: str) -> str:
     lists = {
         "Recent work:": [_session_line(session) for session in found.sessions],
         "How the last one ended:": [gist(found.outcome, _OUTCOME_CHARS)] if found.outcome else [],
-        "Decisions:": [gist(text, _ITEM_CHARS) for text in found.decisions],
+        "Decisions:": [choices.shortened(text, _ITEM_CHARS) for text in found.decisions],
         "Files:": [gist(file, _ITEM_CHARS) for file in found.files],
         "Open todos:": [gist(text, _TITLE_CHARS) for text in found.todos],
     }

@@ -41,7 +41,7 @@ _CHOSEN = lazy_regex.regex(
     rf"|(?:let'?s|we should|i want to) (?:\w+ly |just |still |also )?{_CHANGING}"
     r"|(?:let'?s|we should|i want)\b.{1,120}\b(?:instead|rather than))"
     rf"|{_OPENING}(?:keep (?!in mind|going)|skip |stick |switch to |no need (?:to|for) "
-    r"|(?:don'?t|do not|never) (?!we |you |i |know|worry|forget|think|see|understand)"
+    r"|(?:don'?t|do not|never) (?!\w+[^s]s\b|we |you |i |know|worry|forget|think|see|understand)"
     rf"|(?:{_CHANGING}|do |put |take |add |show ).{{1,100}}(?:\binstead|\brather than|, not )"
     r"|use )",
     re.IGNORECASE,
@@ -49,7 +49,7 @@ _CHOSEN = lazy_regex.regex(
 _LEAVES_OPEN = lazy_regex.regex(
     r"(?:\b(?:not|never|yet to|once \w+|until \w+)|n't) (?:\w+ )?(?:decided|agreed?|settled?)"
     r"|\b(?:maybe|perhaps|whether|could|might|wonder(?:ing)?|not sure|anything)\b"
-    r"|^(?:if|should|shall|can|why|what|how|let me)\b|[?？]|:\W*$",
+    r"|^\W?(?:if|should|shall|can|why|what|how|let me)\b|[?？]|:\W*$",
     re.IGNORECASE,
 )
 _QUOTED = lazy_regex.regex(r'"[^"]*(?:"|$)|“[^”]*(?:”|$)|`[^`]*`')
@@ -80,6 +80,13 @@ def among(messages: Iterable[Said]) -> list[Said]:
             found.setdefault(key_of(text), said._replace(text=gist(text, _LONGEST)))
         offer = said.text if said.kind == "assistant" else ""
     return list(found.values())
+
+
+def shortened(choice: str, limit: int) -> str:
+    """Cuts a choice to a length, taking from its question before its answer."""
+    asked, arrow, answer = choice.partition(" → ")
+    room = max(limit - len(arrow + answer), limit // 2)
+    return gist(gist(asked, room) + arrow + answer if arrow else choice, limit)
 
 
 def _stated(said: Said, offer: str) -> Iterator[str]:

@@ -28,7 +28,7 @@ def save(db: Db, cursor: Cursor, project: str, *, is_filed: bool) -> None:
     So a transcript that stops at an open question, plan or command is next read from its start.
     """
     offset = 0 if cursor.context.proposed or cursor.context.running else cursor.offset
-    context = replace(cursor.context, title="", proposed={}, running={})
+    context = replace(cursor.context, title="", summaries={}, proposed={}, running={})
     cursor = replace(cursor, offset=offset, context=context)
     db.execute(
         "INSERT OR REPLACE INTO chat_cursors VALUES (?, ?, ?, ?)",

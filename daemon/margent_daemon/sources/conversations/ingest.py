@@ -143,6 +143,7 @@ class _Run:
             if start + size >= len(kept):
                 if not context.agent:
                     writer.describe(db, latest)
+                writer.add_titles(db, context.summaries)
                 cursors.save(db, piece.cursor, project, is_filed=not filing.is_here)
 
 

@@ -113,8 +113,8 @@ def request_in(text: str, tool: str | None = None) -> str:
         return plan_title(text)
     if text.strip() == tool or text.startswith(_HOSTS_PROMPTS):
         return ""
-    lines = (prose.plain(line.lstrip("# ")) for line in prose.lines(text))
-    asked = gist(" ".join(itertools.islice(lines, _SENTENCES_READ)), _REQUEST_CHARS)
+    lines = [*itertools.islice(prose.lines(text), _SENTENCES_READ)] or [text[: prose.READ_CHARS]]
+    asked = gist(" ".join(prose.plain(line.lstrip("# ")) for line in lines), _REQUEST_CHARS)
     return "" if _SMALL_TALK.fullmatch(asked) else asked
 
 
@@ -127,7 +127,12 @@ def plan_title(plan: str) -> str:
 def is_empty(db: Db, session: int) -> bool:
     """Tells whether nothing was asked or done: a warm-up, a greeting, or only `/clear`."""
     query = "SELECT 1 FROM chat_messages WHERE session = ? AND kind = 'tool_call' LIMIT 1"
-    return not (db.execute(query, (session,)).get or first_request(db, session))
+    if db.execute(query, (session,)).get or first_request(db, session):
+        return False
+    # An answer to no words at all is an answer to a picture.
+    opening = _messages(db, session, WHOLE, "ASC", _OPENING_MESSAGES)
+    spoken = {said.kind for said in opening if not _is_command(said) and prose.plain(said.text)}
+    return "assistant" not in spoken or "human" in spoken
 
 
 def outcome(db: Db, session: int, span: tuple[int, int] = WHOLE) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from margent_daemon.sources.conversations import open_todos, transcript
+from margent_daemon.sources.conversations import open_todos, outline, transcript
 from margent_daemon.sources.conversations.readers.model import Message
 
 _LATEST_INSTRUCTIONS = 5
@@ -37,7 +37,7 @@ def telling_messages(path: str) -> list[Message]:
 
 def place_after(messages: Sequence[Message]) -> Place:
     asked = [message for message in messages if message.kind == "human"]
-    goal = next((message.text for message in asked if message.text != message.tool), "")
+    goal = next((m.text for m in asked if outline.request_in(m.text, m.tool)), "")
     latest = dict.fromkeys(message.text for message in reversed(asked) if message.text != goal)
     files = dict.fromkeys(path for message in reversed(messages) for path, _ in message.files)
     todos = open_todos.after((m.tool, m.text) for m in messages if m.tool in open_todos.TOOLS)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from margent_daemon.sources.conversations import choices
 from margent_daemon.sources.conversations.outline import Outcome, Said
 from margent_daemon.text.budget import Budget
-from margent_daemon.text.layout import gist
 
 _REQUEST_CHARS, _REPORT_CHARS, _CHOICE_CHARS = 110, 150, 110
 
@@ -22,7 +21,7 @@ def digest(request: Said | None, chosen: Sequence[Said], end: Outcome, room: int
     ]
     budget, picked = Budget(room), list[Said]()
     for said, limit in wanted:
-        line = gist(said.text, limit) if said else ""
+        line = choices.shortened(said.text, limit) if said else ""
         if said and not any(line in other.text for other in picked) and budget.take(line):
             picked.append(said._replace(text=line))
     return sorted(picked, key=lambda said: said.at)

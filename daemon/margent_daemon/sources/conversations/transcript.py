@@ -120,7 +120,12 @@ def _fill(piece: Piece, file: BinaryIO) -> None:
             break
     else:
         cursor.is_at_end = True
-    context.title = one_line(redact(context.title))[:_LONGEST_GIST]
+    context.title = _as_title(context.title)
+    context.summaries = {leaf: _as_title(text) for leaf, text in context.summaries.items()}
+
+
+def _as_title(text: str) -> str:
+    return one_line(redact(text))[:_LONGEST_GIST]
 
 
 def _finished(message: Message, cursor: Cursor) -> Message:

@@ -1,7 +1,7 @@
 """The one place that writes a conversation. What is there already, or was erased, is skipped."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from margent_daemon.sources.conversations import tombstones
@@ -89,4 +89,14 @@ def describe(db: Db, session: Session) -> None:
         "UPDATE chat_sessions SET folder = coalesce(?, folder), branch = coalesce(?, branch),"
         " title = coalesce(?, title), is_scripted = is_scripted AND ? WHERE id = ?",
         (session.folder, session.branch, session.title, session.is_scripted, session.id),
+    )
+
+
+def add_titles(db: Db, by_message: Mapping[str, str]) -> None:
+    """Titles the untitled sessions that hold these messages."""
+    db.executemany(
+        "UPDATE chat_sessions SET title = nullif(?2, '') WHERE title IS NULL"
+        " AND n IN (SELECT session FROM chat_messages WHERE uuid = ?1)"
+        " AND NOT EXISTS (SELECT 1 FROM chat_erased)",  # a title might quote what was erased
+        [*reversed([*by_message.items()])],
     )

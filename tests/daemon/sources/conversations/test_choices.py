@@ -61,3 +61,9 @@ def test_answers_rejections_and_plans_are_decisions():
 )
 def test_a_number_is_given_with_the_option_that_it_picks(offer, decided):
     assert found(("assistant", offer), ("human", "let's do 2")) == decided
+
+
+def test_a_long_question_is_cut_before_its_answer():
+    short = choices.shortened("Which of these " + "many " * 30 + "runners? → Vitest", 60)
+    assert short.endswith("… → Vitest")
+    assert len(short) <= 60

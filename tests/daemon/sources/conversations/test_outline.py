@@ -105,3 +105,19 @@ def test_a_hit_names_its_conversation(lab):
     talk = Transcript(lab).user("Add refunds").assistant("Added.")
     talk.user("What about vouchers?").assistant("Vouchers are never paid out.").index()
     assert lab.text("recall", "vouchers").splitlines()[0].endswith(": Add refunds")
+
+
+def test_a_summary_titles_the_session_that_it_is_of(lab):
+    first = Transcript(lab).user("It is red again").assistant(REPORT)
+    first.index()
+    later = Transcript(lab, start="2026-03-03T09:00:00")
+    leaf = first.records[-1]["uuid"]
+    later.records.append({"type": "summary", "summary": "Refund tax fix", "leafUuid": leaf})
+    later.user("Add vouchers").assistant("Added.").index()
+    assert titles(lab) == ["Add vouchers", "Refund tax fix"]
+
+
+@pytest.mark.parametrize("prompt", ["[Image #1]", "```\nKeyError: tax\n```"])
+def test_a_prompt_without_prose_still_makes_a_conversation(lab, prompt):
+    Transcript(lab).user(prompt).assistant("The order has no tax field.").index()
+    assert "tax" in titles(lab)[0]

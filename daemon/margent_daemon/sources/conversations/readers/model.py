@@ -35,6 +35,7 @@ class Context(Struct):
     branch: str = ""
     title: str = ""
     is_renamed: bool = False  # by a person, whose title outranks the host's
+    summaries: dict[str, str] = {}  # titles of any session, by its last message; never saved
     agent: str = ""
     is_scripted: bool = False
     awaited: dict[str, str] = {}  # documents being read, by the id of their tool call
