@@ -38,6 +38,23 @@ def test_a_new_install_is_healthy_on_every_host_and_the_probes_leave_nothing(sho
     assert len(shop.json("status")["hosts"]) == 8
 
 
+def test_a_registration_of_the_last_release_gains_the_failure_event(shop, machine):
+    shop.text("install", "--host", "claude-code,cursor")
+    events = {
+        ".claude/settings.json": "PostToolUseFailure",
+        ".cursor/hooks.json": "postToolUseFailure",
+    }
+    current = {name: json.loads((machine.home / name).read_text()) for name in events}
+    for name, event in events.items():
+        hooks = {key: value for key, value in current[name]["hooks"].items() if key != event}
+        (machine.home / name).write_text(json.dumps(current[name] | {"hooks": hooks}))
+    assert [check["summary"] for check in faults(shop).values()] == [
+        f"not registered for {event}" for event in events.values()
+    ]
+    shop.text("repair", "--hosts-only")  # as `upgrade` does
+    assert {name: json.loads((machine.home / name).read_text()) for name in events} == current
+
+
 def test_broken_registrations_are_named_and_mended(shop, machine):
     shop.text("install", "--host", "claude-code,gemini,cursor")
     mute = shop.write("elsewhere/margent-hook", "#!/bin/sh\n")

@@ -10,6 +10,7 @@ from harness import REPOSITORY, eventually
 from host.other_hosts import REPLY, URL, run_host
 
 PROMPT = "Which port does the staging database use?"
+COMMANDS = ("git status --nope", "git status --short")
 CODEX_SETTINGS = f"""\
 model = "gpt-5.5"
 model_provider = "scripted"
@@ -66,6 +67,17 @@ def check_session(project, run):
     assert (project.path / "billing/tax.md").exists()
 
 
+def check_outcomes(project, run):
+    """All run the same two commands, of which the first fails."""
+    assert run[0] == 0, run[1]
+
+    def known():
+        found = project.json("patterns", "--min-count", "1")["commands"]
+        return [(p["text"], p["count"], p["works"]) for p in found if p["text"] in COMMANDS]
+
+    eventually(lambda: known() == [(COMMANDS[0], 1, False), (COMMANDS[1], 1, True)])
+
+
 def check_transcript(project):
     def kept():
         rows = project.json("chat", "list", "--full")["rows"]
@@ -99,6 +111,10 @@ def test_codex(machine, project):
     run = run_host([codex, "exec", *flags, PROMPT], project.path, machine.env, calls)
     check_session(project, run)
     check_transcript(project)
+    calls = [("exec_command", {"cmd": command}) for command in COMMANDS]
+    check_outcomes(
+        project, run_host([codex, "exec", *flags, PROMPT], project.path, machine.env, calls)
+    )
 
 
 def test_gemini(machine, project):
@@ -120,6 +136,8 @@ def test_gemini(machine, project):
     command = [gemini, "--model", "gemini-2.5-pro", "--yolo", "--prompt", PROMPT]
     check_session(project, run_host(command, project.path, env, calls))
     check_transcript(project)
+    calls = [("run_shell_command", {"command": line}) for line in COMMANDS]
+    check_outcomes(project, run_host(command, project.path, env, calls))
 
 
 def test_opencode(machine, project):
@@ -137,3 +155,5 @@ def test_opencode(machine, project):
     ]
     env = machine.env | {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
     check_session(project, run_host([opencode, "run", PROMPT], project.path, env, calls))
+    calls = [("bash", {"command": command, "description": "Look"}) for command in COMMANDS]
+    check_outcomes(project, run_host([opencode, "run", PROMPT], project.path, env, calls))

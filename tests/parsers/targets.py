@@ -31,6 +31,7 @@ from margent_daemon.sources.code import parser
 from margent_daemon.sources.code.discovery import language_of
 from margent_daemon.sources.concepts import extraction
 from margent_daemon.sources.conversations import choices, outline, periods, prose, transcript, uses
+from margent_daemon.sources.conversations.readers import commands, outcomes
 from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.docs.readers import formats
 from margent_daemon.sources.docs.readers.blocks import Unreadable
@@ -131,6 +132,12 @@ def _hook(host, data, bench):
     if heard := translator.hear(data, {"HOME": str(bench.root), wire.HOST_VARIABLE: host}):
         for step in heard.event.steps:
             assert isinstance(step.file or step.command or "", str)
+            assert all(isinstance(outcome.output, str) for outcome in step.outcomes)
+
+
+def _command_result(text):
+    endings = (outcomes.of_claude(text, None), outcomes.of_codex(text), outcomes.of_gemini(text))
+    return [commands.kept_of(text, ending) for ending in endings if ending]
 
 
 def _hook_answer(data, bench):
@@ -342,6 +349,9 @@ TARGETS = {
         InputError,
     ),
     "shell": _typed(lambda text: shell.analyse(text, _PLACE), samples.SHELL),
+    "command results": _typed(
+        _command_result, ["Exit code 1\nerror: no", "Output: a\nExit Code: 2"]
+    ),
     "shell uses": _typed(lambda text: uses.of_call("Bash", {"command": text}), samples.SHELL),
     "redaction": _typed(_redaction, [samples.SECRETS]),
     "prose": _typed(_prose, [samples.PROSE, "src/a.py:3-9", "a.py::K.f"]),

@@ -1,12 +1,13 @@
 """`patterns`: what keeps coming back, and which of it could become a fact."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.sources.conversations import use_counts
-from margent_daemon.sources.conversations.use_counts import JOB, KEPT_DAYS
+from margent_daemon.sources.conversations import recurring_uses
+from margent_daemon.sources.conversations.use_counts import JOB
 from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.text.layout import counted
 from margent_protocol.operations import continuity as ops
@@ -25,7 +26,7 @@ _KINDS: Mapping[ops.UseKind, _Kind] = {
 _USES_FOR_A_FACT = 3
 _MOST_SUGGESTIONS = 5
 _PATIENCE_SECONDS = 2  # for the calls still being counted
-_KNOWN_EVERYWHERE = ("git ",)
+_KNOWN_EVERYWHERE = re.compile(r"(\S+ )?git ")  # also behind a wrapper
 
 
 def patterns(op: ops.Patterns, call: Call) -> Reply[ops.PatternList]:
@@ -33,9 +34,18 @@ def patterns(op: ops.Patterns, call: Call) -> Reply[ops.PatternList]:
     project = None if op.project is None else call.project_named(op.project)
     instances = [call.instance, *([project.instance] if project else [])]
     found = [
-        ops.Pattern(c.kind, c.text, call.project_name(c.project) or "", c.uses, c.sessions, c.last)
+        ops.Pattern(
+            *use,
+            call.project_name(owner) or "",
+            counts.total(),
+            len(counts),
+            tally.last,
+            tally.failures,
+            tally.works,
+        )
         for _, db in call.stores(*instances)
-        for c in use_counts.recurring(db, project.id if project else None, op.min_count)
+        for owner, use, tally in recurring_uses.tallies(db, project.id if project else None)
+        if (counts := tally.by_session).total() >= op.min_count
     ]
     found.sort(key=lambda each: (-each.count, -each.sessions, each.text))
     by_kind = {kind: [each for each in found if each.kind == kind][: op.limit] for kind in _KINDS}
@@ -46,13 +56,16 @@ def patterns(op: ops.Patterns, call: Call) -> Reply[ops.PatternList]:
         lines += ([_KINDS[kind].heading] if own else []) + [_line(call, each) for each in own]
     if suggestions:
         lines += ["Could become facts:", *(f"  {each.advice}" for each in suggestions)]
-    return Reply(result, "\n".join(lines) or f"Nothing has recurred in the last {KEPT_DAYS} days.")
+    return Reply(result, "\n".join(lines) or "Nothing has recurred yet.")
 
 
 def _line(call: Call, pattern: ops.Pattern) -> str:
     elsewhere = "" if pattern.project == call.checkout.project.name else f", in {pattern.project}"
     sessions = counted(pattern.sessions, "session")
-    return f"{pattern.count:>5}  {pattern.text}  ({sessions}{elsewhere})"
+    failed = f", failed {counted(pattern.failures, 'time')}" if pattern.failures else ""
+    if pattern.works is False:
+        failed += ", not known to work"
+    return f"{pattern.count:>5}  {pattern.text}  ({sessions}{elsewhere}{failed})"
 
 
 def _suggestions(
@@ -62,7 +75,9 @@ def _suggestions(
     wanted = [
         each
         for each in found
-        if each.count >= _USES_FOR_A_FACT and not each.text.startswith(_KNOWN_EVERYWHERE)
+        if each.count >= _USES_FOR_A_FACT
+        and each.works is not False
+        and not _KNOWN_EVERYWHERE.match(each.text)
     ]
     if not wanted:
         return []

@@ -77,6 +77,8 @@ class Pattern(Struct):
     count: int
     sessions: int
     last: str
+    failures: int = 0  # of a command
+    works: bool | None = None  # as it is written; None if no outcome is known
 
 
 class Suggestion(Struct):

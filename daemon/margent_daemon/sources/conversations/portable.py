@@ -169,7 +169,7 @@ def _conversation(db: Db, id_: str) -> Conversation:
     query = "SELECT call, project, kind, text, at FROM chat_uses WHERE session_id = ?"
     uses = [Use(*row) for row in db.execute(query, (id_,))]
     runs = command_runs.of_session(db, id_)
-    commands = [msgspec.convert(run, Command, from_attributes=True) for run in runs]
+    commands = [msgspec.convert(run._asdict(), Command) for run in runs]
     if not (row := db.execute(f"SELECT n, {_ABOUT} FROM chat_sessions WHERE id = ?", (id_,)).get):
         return Conversation(id_, "", (uses or commands)[0].project, uses=uses, commands=commands)
     n, host, project, folder, branch, title, is_scripted = row
