@@ -176,6 +176,13 @@ def test_the_readme_shows_what_the_command_and_the_hooks_say(machine):
     assert [f"{held}\n", f"{hinted}\n"] == blocks_of(README, "text")[-2:]
 
 
+def test_the_readme_shows_the_mistake_as_the_demo_does(machine):
+    heard = machine.folder(machine.home).json("demo")
+    shown = [re.sub(TIME, "", block) for block in blocks_of(README, "text")]
+    for told in (heard["on_failure"], heard["on_start"]):
+        assert re.sub(TIME, "", f"{told}\n") in shown
+
+
 def test_how_it_works_names_all_that_a_purge_deletes():
     page = (REPOSITORY / "HOW-IT-WORKS.md").read_text(encoding="utf-8")
     patterns = (*purge._OURS, *purge._OUR_FOLDERS, purge.SETTINGS, purge.MOVING)

@@ -12,6 +12,7 @@ from harness import BIN, PATIENCE_SECONDS
 from margent_client.init import data_folder
 from margent_client.init.offers import STARTER_LESSONS
 from margent_protocol.errors import MargentError
+from transcripts import Transcript
 
 RULE = "---\ndescription: Money handling\nglobs: pay/**\n---\nKeep amounts in integer cents.\n"
 END_OF_INPUT, INTERRUPT = "\x04", None
@@ -107,6 +108,21 @@ def test_an_empty_start_proves_an_answer_and_leaves_no_memory_or_gap(machine, sh
     assert shop.json("list")["total"] == 0
     assert shop.json("gaps")["gaps"] == []
     assert not os.listdir(machine.home / ".claude")
+
+
+def test_it_ends_with_what_the_history_taught(shop):
+    for day in ("2026-03-02", "2026-03-03"):
+        past = Transcript(shop, start=day).user("Always use pnpm, not npm.")
+        past.tool("Bash", "Exit code 1\nunknown flag: --stat", command="gh pr diff 7 --stat")
+        past.records[-1]["message"]["content"][0]["is_error"] = True
+        past.tool("Bash", "a.py", command="gh pr diff 7 --name-only")
+        past.assistant("The review found one unused import.").write()
+
+    text = shop.text("init")
+
+    for part in ("--name-only", "suggestions accept", "Always use pnpm", "one unused import"):
+        assert part in text
+    assert shop.json("init")["learnt"][0]["brief"] == shop.hook("SessionStart").context
 
 
 def test_a_second_run_respects_what_the_user_did_and_logs_no_gap(machine, shop):

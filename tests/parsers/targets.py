@@ -42,7 +42,7 @@ from margent_daemon.sources.memory.rule_files import formats as rule_formats
 from margent_daemon.sources.memory.rule_files import reader
 from margent_daemon.sources.memory.team import file_format
 from margent_daemon.store import merge
-from margent_daemon.text import frontmatter, globs, patterns, redaction
+from margent_daemon.text import back_references, frontmatter, globs, patterns, redaction
 from margent_daemon.text.decoder import text_of
 from margent_daemon.transfer.sync import remote_format
 from margent_daemon.transfer.sync.git_remote import SyncError
@@ -408,5 +408,9 @@ TARGETS = {
         for name, verb in _SEARCHES.items()
     },
     "hook answer": Target(_hook_answer, samples.hook_payloads(Dialect())),
+    "back reference": _typed(
+        back_references.reference_in, ["Like we did for the export yesterday", "Where were we?"]
+    ),
+    "pasted error": _typed(back_references.errors_in, ["TypeError: cannot add a price to None"]),
     "git log": _typed(_git_log, ["Subject\0old.py\0new.py"]),
 }

@@ -20,7 +20,9 @@ def prove(daemon: Daemon, folders: list[str]) -> tuple[local.Proof, str]:
     """Shows that Margent works, by asking about one of the user's memories if there is one."""
     for folder in folders:
         listed, _ = daemon.call(memory.List(limit=_TRIED_A_FOLDER), folder)
-        for stored in sorted(listed.memories, key=lambda each: each.project is None):
+        # A rule file's memory is named after its title, so asking for it proves little.
+        own = [each for each in listed.memories if not (each.kind == "rule" and each.source)]
+        for stored in sorted(own, key=lambda each: each.project is None):
             found, text = daemon.call(search.Query(stored.term), folder, "trial")
             if found.answer:
                 shown = _transcript(["query", stored.term], text)

@@ -9,7 +9,7 @@ import msgspec
 
 from margent_client.connection import Connection
 from margent_client.hosts import verbs as hosts
-from margent_client.init import connections
+from margent_client.init import connections, findings
 from margent_client.init.choices import Choices, choose
 from margent_client.init.data_folder import move
 from margent_client.init.offers import STARTER_CATEGORY, STARTER_LESSONS, Source
@@ -36,8 +36,15 @@ def run(op: local.Init, instance: str | None) -> frames.Result:
         lessons = start.starter_lessons() if choices.starter_lessons else 0
         states = start.hosts(choices)
         started = [project for project in projects if project]
-        proof, shown = prove(start.daemon, [project.dir for project in started] or [os.sep])
-    result = local.Initialised(str(choices.data), started, lessons, states, start.problems, proof)
+        folders = [project.dir for project in started]
+        learnt, shown = findings.gather(start.daemon, folders)
+        proof = None
+        if not learnt:
+            proof, answered = prove(start.daemon, folders or [os.sep])
+            shown += f"\n\n{answered}"
+    result = local.Initialised(
+        str(choices.data), started, lessons, states, start.problems, proof, learnt
+    )
     text = "\n".join([*start.lines, "", shown])
     return frames.Result(msgspec.json.encode(result), text, status=int(bool(start.problems)))
 

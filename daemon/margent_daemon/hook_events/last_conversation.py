@@ -30,12 +30,8 @@ def give(call: Call, event: Event, shown: Ledger, response: Response) -> None:
     if not (session := find(call, db, event.session_id)):
         return
     key = f"last:{session.id}"
-    if not shown.has_shown(key):
-        lines = _account(call, db, session)
-        if not shown.has_shown(f"reorient:{session.project}"):  # which lists these too
-            lines += listed("Changed", exchanges.changed_files(db, session), _FILES_CHARS)
-            lines += listed("Open todos", open_todos.of_session(db, session.n), _TODOS_CHARS)
-        text = "\n".join(lines)
+    if not (shown.has_shown(key) or shown.has_shown(f"reorient:{session.project}")):
+        text = _written(call, db, session)
         reason = f"the last conversation here, {session.id[:SHORT_ID]}"
         shown.record([Entry(key, text, reason, call.instance)])
         response.context.append(text)
@@ -85,9 +81,7 @@ def ending(outcome: outline.Outcome, limit: int, *, is_running: bool) -> list[st
         return quoted("Last report so far", told, limit)
     if not outcome.is_interrupted:
         return quoted("Ended", told, limit)
-    return quoted("Interrupted; its last report", told, limit) or [
-        "- Interrupted before any report"
-    ]
+    return quoted("Interrupted after", told, limit) or ["- Interrupted before any report"]
 
 
 def listed(label: str, items: list[str], room: int) -> list[str]:
@@ -109,15 +103,19 @@ def _was_held_here(call: Call, session: latest.Session) -> bool:
     return not repository or repository.root == call.checkout.root
 
 
-def _account(call: Call, db: Db, session: latest.Session) -> list[str]:
+def _written(call: Call, db: Db, session: latest.Session) -> str:
     is_running = may_be_running(call, session)
     which = "a conversation that may still be running" if is_running else "the last conversation"
     first, last = outline.first_request(db, session.n), exchanges.last_of(db, session)
     opening = first.text if first else ""
     closing = last.request if last and last.request != opening else ""
-    return [
+    outcome = outline.outcome(db, session.n, last.span if last else outline.WHOLE)
+    lines = [
         f"Margent quotes {which} here, as background ({described(session, session.ended)}):",
         *quoted("Asked", opening, _REQUEST_CHARS),
         *quoted("Asked last", closing, _REQUEST_CHARS * 2 // 3),
-        *ending(outline.outcome(db, session.n), _OUTCOME_CHARS, is_running=is_running),
+        *ending(outcome, _OUTCOME_CHARS, is_running=is_running),
+        *listed("Changed", exchanges.changed_files(db, session), _FILES_CHARS),
+        *listed("Open todos", open_todos.of_session(db, session.n), _TODOS_CHARS),
     ]
+    return "\n".join(lines)

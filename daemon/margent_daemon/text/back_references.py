@@ -34,7 +34,8 @@ _CUES = [
         rf"\b(?:like|as|(?:similar to|same as|like) (?:what|how)|(?:the|same) way(?: that| as)?"
         rf"|same (?:thing|fix|approach)(?: that| as)?) {_WE} {_DID}\b",
         rf"\b(?:remember|recall) (?:when|how|what|that) {_WE} {_DID}\b",
-        r"\bwe were (?:working on|discussing|talking about|in (?:the )?middle of)\b",
+        r"(?:^|[.,!?] +|\b(?:so|yesterday|time) )we were (?:working on|discussing|talking about"
+        r"|in (?:the )?middle of)\b",
         rf"\b(?:we(?: have|'ve)? {_DISCUSSED}|did we (?:discuss|decide|agree))\b",
         rf"\b(?:what|how|why) did (?:we|you) \w+\b(?=[^.?!\n]*\b{_WHEN})",
         rf"\b{_WE} {_DID}\b(?=[^.,?!\n]*\b{_WHEN})",

@@ -16,6 +16,8 @@ from margent_protocol.declaration import (
     option,
 )
 from margent_protocol.operations.memory import Memory
+from margent_protocol.operations.pitfalls import Pitfall
+from margent_protocol.operations.suggestions import Suggestion
 
 
 class ProjectStarted(Struct):
@@ -29,18 +31,26 @@ class Proof(Struct):
     scratch: bool  # asked in a scratch data folder, for want of a memory to ask about
 
 
+class Learnt(Struct):
+    dir: str
+    pitfalls: list[Pitfall]  # the first few
+    suggestions: list[Suggestion]
+    brief: str  # what the next session is told first
+
+
 class Initialised(Struct):
     data: str
     projects: list[ProjectStarted]
     starter_lessons: int  # those that were new
     hosts: dict[str, str]  # "connected", "outdated", "unconnected", "unreadable" or "absent"
     problems: list[str]
-    proof: Proof
+    proof: Proof | None  # only where there was no conversation to learn from
+    learnt: list[Learnt] = []
 
 
 @operation("init", Effect.WRITES, "--yes --project ~/code/shop --install", local=True)
 class Init(Operation[Initialised]):
-    """Make a guided first start: the data folder, your projects, their imports, and one answer.
+    """Make a guided first start: the data folder, your projects, their imports and lessons.
 
     On a terminal it asks what the flags leave open, before it changes anything. Otherwise it takes
     the defaults. It is safe to run again, and exits 1 if it had to leave something out.
@@ -125,11 +135,13 @@ class Uninstall(Operation[Uninstalled]):
 class Demonstration(Struct):
     on_edit: str
     on_prompt: str
+    on_failure: str
+    on_start: str
 
 
 @operation("demo", Effect.READS, local=True)
 class Demo(Operation[Demonstration]):
-    """Show what an agent is told, with a rule and a fact in a scratch data folder."""
+    """Show what an agent is told, of a past mistake, a rule and a fact, in a scratch folder."""
 
 
 class Service(Struct):

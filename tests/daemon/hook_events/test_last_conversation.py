@@ -100,8 +100,9 @@ def test_a_session_that_runs_beside_this_one_has_not_ended(lab):
     assert "Ended" in start(lab, "b")
 
 
-def test_after_an_absence_it_adds_the_outcome_and_repeats_no_list(lab):
+def test_after_an_absence_the_longer_account_takes_its_place(lab):
     refunds(lab, start="2026-03-02").index()
     told = start(lab)
-    assert 'Ended: "Refunds are now keyed' in told
+    assert "Recent work" in told
+    assert "Ended" not in told
     assert told.count("Backfill the keys") == 1

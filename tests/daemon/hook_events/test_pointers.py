@@ -51,6 +51,7 @@ def test_a_prompt_that_points_back_gets_its_passage_once(past, prompt, passage):
         "Add a header to the CSV export",
         "Page the report like we did for the newsletter",
         "Do it like we did before",
+        "Do it like we did for the broken billing",
         "Like we did for the export yesterday",
         'Change the banner to "Continue where you left off"',
         "Show the last session in the sidebar",
@@ -73,11 +74,20 @@ def test_what_lies_in_this_session_is_not_looked_for_elsewhere(past):
     assert "integer cents" in past.prompt("Fix it as we did for billing", session="now")
 
 
-def test_a_topic_of_many_conversations_names_none(past):
-    for n in range(3):
-        other = Transcript(past, f"other-{n}", "2027-01-11").user(f"Add column {n} to the export.")
-        other.tool("Edit", file_path=str(past.path / "export.py")).index()
+def test_a_topic_of_two_conversations_names_none(past):
+    other = Transcript(past, "other", "2027-01-11").user("Add a tax column to the export.")
+    other.tool("Edit", file_path=str(past.path / "export.py")).index()
     assert past.prompt("Like we did for the export") == ""
+
+
+def test_an_error_that_a_command_printed_is_found(lab):
+    met = Transcript(lab, "build", "2027-01-10").user("Build the release image.")
+    met.tool("Bash", f"Exit code 1\n{ERROR}", command="make image")
+    met.records[-1]["message"]["content"][0]["is_error"] = True
+    met.assistant("The totals needed an encoder, and the image now builds.").index()
+    told = lab.prompt(f"CI says {ERROR}")
+    assert "Printed by: make image" in told
+    assert "needed an encoder" in told
 
 
 def test_another_projects_conversations_are_not_quoted(clocked, past):

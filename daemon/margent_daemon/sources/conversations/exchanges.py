@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.sources.conversations import latest, outline, prose
 from margent_daemon.store.database import Db
-from margent_daemon.text.words import indexed_phrase, stems_of
+from margent_daemon.text.words import indexed_phrase, telling_terms, terms_of
 
 _END = outline.WHOLE[1]
 _PROMPTS_READ = 20
@@ -14,7 +14,8 @@ _MATCHES_READ = 2_000  # the latest, of any kind and project
 _MENTIONS_READ = 40
 _ERRORS_READ = 5_000
 _OPENING_CHARS = 600  # a long text mentions everything, and says at its start what it is about
-_MOST_RIVALS = 3  # a topic that more conversations are about names none of them
+_ENOUGH_WORDS = 3  # to say what something is about
+_ALWAYS = ("", "~")
 _IS_REQUEST = "kind = 'human' AND agent IS NULL AND (tool IS NULL OR tool LIKE '/%')"
 
 
@@ -32,7 +33,7 @@ class Scope(NamedTuple):
 
     project: str
     asker: str
-    period: tuple[str, str] = ("", "~")
+    period: tuple[str, str] = _ALWAYS
 
 
 class _Mention(NamedTuple):
@@ -49,8 +50,10 @@ def last_of(db: Db, session: latest.Session) -> Exchange | None:
 
 
 def around(db: Db, session: int, message: int) -> Exchange | None:
-    """Returns the exchange that holds a message. A bare "go ahead" starts no new one."""
+    """Returns the exchange that holds a message. A mere "commit it" starts no new one."""
     start = next(_requests(db, session, "n <= ? ORDER BY n DESC", message), None)
+    if start is None and (opening := outline.first_request(db, session)):
+        start = 0, opening.at, opening.text
     if start is None:
         return None
     first, at, request = start
@@ -72,20 +75,18 @@ def changed_files(
 
 
 def about(db: Db, scope: Scope, topic: Sequence[str], *, is_talk: bool) -> Exchange | None:
-    """Finds the exchange that a topic's stems name. Unless it was only talk, it changed files."""
+    """Finds the exchange whose words name a topic. `is_talk` lets the agent's words count too."""
     if all(_has_said(db, scope.asker, f'"{stem}"') for stem in topic):
         return None
     kinds = "kind IN ('human', 'assistant')" if is_talk else _IS_REQUEST
-    found: dict[int, Exchange] = {}
-    for mention in _mentions(db, scope, " AND ".join(f'"{stem}"' for stem in topic), kinds):
-        sentence = _sentence_with(topic, mention)
-        exchange = sentence and around(db, mention.session, mention.n)
-        if exchange and (is_talk or changed_files(db, exchange.session, exchange.span)):
-            quotation = "" if sentence in exchange.request else sentence
-            found[mention.session] = exchange._replace(quotation=quotation)
-    if len(found) > _MOST_RIVALS:
-        return None
-    return max(found.values(), key=lambda each: each.at, default=None)
+    found = _naming(db, scope, topic, kinds)
+    if len(topic) == 1 and not is_talk:
+        found = [each for each in found if changed_files(db, each.session, each.span)]
+    if scope.period == _ALWAYS and _conversations_in(found) > 1:
+        found = [each for each in found if _is_opening(db, each)]
+        if _conversations_in(found) > 1:
+            return None  # it could be any of them
+    return max(found, key=lambda each: each.at, default=None)
 
 
 def with_error(db: Db, scope: Scope, line: str) -> Exchange | None:
@@ -113,15 +114,27 @@ def with_error(db: Db, scope: Scope, line: str) -> Exchange | None:
     return None
 
 
+def _naming(db: Db, scope: Scope, topic: Sequence[str], kinds: str) -> list[Exchange]:
+    """Lists the exchanges with a sentence that names a topic."""
+    found = []
+    for mention in _mentions(db, scope, " AND ".join(f'"{stem}"' for stem in topic), kinds):
+        sentence = _sentence_with(topic, mention)
+        if sentence and (exchange := around(db, mention.session, mention.n)):
+            is_shown = _names(exchange.request, topic)
+            found.append(exchange if is_shown else exchange._replace(quotation=sentence))
+    return found
+
+
 def _requests(db: Db, session: int, order: str, message: int) -> Iterator[tuple[int, str, str]]:
     rows = db.execute(
         "SELECT n, at, tool, substr(text, 1, ?) FROM chat_messages"
         f" WHERE session = ? AND {_IS_REQUEST} AND {order} LIMIT ?",
         (prose.READ_CHARS, session, message, _PROMPTS_READ),
     ).fetchall()
-    return (
-        (n, at, asked) for n, at, tool, text in rows if (asked := outline.request_in(text, tool))
-    )
+    for n, at, tool, text in rows:
+        asked = outline.request_in(text, tool)
+        if asked and (tool or len(telling_terms(asked)) >= _ENOUGH_WORDS):
+            yield n, at, asked
 
 
 def _has_said(db: Db, session: str, match: str) -> bool:
@@ -157,4 +170,19 @@ def _sentence_with(topic: Sequence[str], mention: _Mention) -> str:
         said.append(outline.request_in(mention.text, mention.tool))
     else:
         said = [sentence for sentence in said if not prose.is_narration(sentence)]
-    return next((sentence for sentence in said if {*topic} <= {*stems_of(sentence)}), "")
+    return next((sentence for sentence in said if _names(sentence, topic)), "")
+
+
+def _names(text: str, topic: Sequence[str]) -> bool:
+    """Whether a topic's stems stand together in a text. Scattered, they mean something else."""
+    stems = [term.stem for term in terms_of(text) if not term.is_stop_word]
+    return any({*stems[at : at + len(topic)]} == {*topic} for at in range(len(stems)))
+
+
+def _conversations_in(found: Sequence[Exchange]) -> int:
+    return len({each.session.n for each in found})
+
+
+def _is_opening(db: Db, exchange: Exchange) -> bool:
+    opening = outline.first_request(db, exchange.session.n)
+    return opening is not None and opening.at == exchange.at
