@@ -18,6 +18,7 @@ PASTE_MARKS = re.compile(r"</?pasted_content[^>]{0,80}>")
 class Kind(enum.StrEnum):
     STANDING = "a standing instruction"  # says itself that it lasts
     PRACTICE = "a way of working"
+    EXAMPLE = "a way of working, by example"  # the sentence is also about the task at hand
     PREFERENCE = "a preference"
     REMINDER = "a request to remember"
     CORRECTION = "a correction"  # shows that something lasts, without saying what
@@ -70,9 +71,10 @@ tell test throw touch trust try update upgrade use validate verify wait work wra
 _PRACTICE = lazy_regex.regex(
     r"\b(?:(?:commit|push|merg|rebas|squash|stash|amend|branch|releas|deploy|publish|lint|mock"
     r"|hard-?cod|dependenc|migration|changelog|readme|docstring|convention|terminolog|jargon"
-    r"|emoji|subagent|worktree|secret|credential|typecheck|compatib|workaround|semicolon)\w*"
+    r"|co-?author|generated|emoji|subagent|worktree|secret|credential|typecheck|compatib|workaround|semicolon)\w*"
     r"|git|main|master|prs?|pull requests?|tests?|testing|coverage|ci|docs?|documentation"
     r"|comments|code (?:changes?|reviews?)|production|prod|sudo|imports|types|lock ?files?)\b"
+    r"|\b(?:ask me|without asking|by hand|manually|just (?:say|agree)|\w+ database)\b"
 )
 _FOR_NOW = lazy_regex.regex(
     r"\b(?:for now|right now|yet|today|tonight|this time|for the moment|at the moment|just once"
@@ -80,7 +82,7 @@ _FOR_NOW = lazy_regex.regex(
     r"|until (?:i|we)|(?:step|option|phase|item) \w?\d)\b"
 )
 _POINTS_AT_SOMETHING = lazy_regex.regex(
-    r"\b(?:it|them|these|those|here|above|below|anything|now"
+    r"^(?!we ).*\bhere\b|\b(?:it|them|these|those|above|below|anything|now"
     r"|th(?:is|at)(?! (?:repo|project|codebase|team|app|machine)))\b"
 )
 _CLAUSE = (
@@ -88,6 +90,7 @@ _CLAUSE = (
     r"(?:(?:and|also|but|so|just|ok|okay|oh|hey|btw|please|pls),? ){0,3}"
 )
 _DONT = r"(?:don'?t|do not)"
+_RULE_FILE = r"(?:the |your |our )?@?(?:(?:claude|agents|gemini)\.md|memory)"
 _MUST = r"(?:should|must|need to|have to)"
 _ENSURE = r"(?:make sure|ensure|be sure)(?: that)?"
 _STOP = r"(?:stop|quit) (?!(?:every|any|some)thing)\w{2,}ing"
@@ -104,7 +107,8 @@ _STATEMENTS = (
     _Form(
         Kind.PERMISSION,
         (
-            rf"(?:actually,? |from now on,? )?(?:you can|you may|feel free to) (?=(?:now )?{_VERB})",
+            r"(?:actually,? |from now on,? )?(?:you (?:can|may)|feel free to) "
+            rf"(?=(?:now )?{_VERB})",
             rf"(?:actually,? )?we can (?=now {_VERB}|{_VERB}.* (?:now|again)\W*$)",
             r"(?:actually,? )?(?:it'?s|it is) (?:now )?(?:ok|okay|fine|allowed) (?:now )?to ",
         ),
@@ -114,6 +118,8 @@ _STATEMENTS = (
         (
             rf"(?:(?:you|we) {_MUST} |let'?s |{_ENSURE} (?:to|you|we) |i want you to )?"
             rf"(?=(?:always|never(?:,? ever)?) {_VERB})",
+            rf"(?:let'?s )?(?:add|note|put|write|update)(?: to| in)? {_RULE_FILE}"
+            rf"(?::| that| to say| (?:so|and|but|to) {_ENSURE}) ",
             r"(?=we (?:always|never|only(?: ever)?) "
             r"(?:use|do|allow|support|prefer|write|edit)\b)",
             rf"(?={_DONT} ever {_VERB})",
@@ -135,6 +141,8 @@ _STATEMENTS = (
             r"(?=(?:i|we) (?:always |generally |usually )?prefer (?!the |option )\D+ (?:over|to) )",
             r"(?=i (?:always|generally|usually) prefer |i prefer you )",
             r"(?=be (?:more |less )?(?:an? )?(?:brief|concise|terse|verbose|critic\w*|honest))",
+            r"(?=prefer [^,]+ over \w)",
+            r"(?=(?:ask|check with) me (?:before|first)\b)",
             r"(?=keep (?:your )?(?:answers|replies|responses|explanations|summaries) )",
         ),
     ),
@@ -151,11 +159,14 @@ _STATEMENTS = (
         (
             r"i(?:'ve| have)? (?:already |just )?(?:told|asked) you (?=(?:not|never|to) \w+ \w)",
             rf"(?={_DONT} {_VERB}.* (?:again|any ?more)\W*$)",
-            rf"(?={_STOP} \w)",
+            rf"(?={_STOP} (?!the )\w)",
+            rf"(?:you|we) (?=(?:are not|aren'?t) (?:allowed|supposed) to {_VERB})",
             r"(?=you (?:missed|forgot|skipped) .*\bagain\b)",
-            r"(?=use (?!the |an? )\S+(?: \S+)? (?:not|never|instead of|rather than) (?!the )\w)",
+            rf"(?:(?:you|we) {_MUST} |i |we(?:'re| are)? )?"
+            r"(?=us(?:e|ing) (?!the |an? )\S+(?: \S+)? "
+            r"(?:not|never|instead of|rather than) (?!the )\w)",
             rf"(?={_DONT} use (?!the )[\w./@+-]+(?:[,;] use |\W*$))",
-            rf"(?=we (?:{_DONT} (?:use|do|allow|support)|use) (?!the )\w)",
+            rf"(?=we (?:{_DONT} (?:use|do|allow|support)|use|follow) (?!the |an? )\w)",
             r"(?=no \w+(?: \w+){0,2} in (?:our|this) (?:repo|project|codebase|code|app)\b)",
         ),
         must_be_general=True,
@@ -164,21 +175,27 @@ _STATEMENTS = (
         Kind.PRACTICE,
         (
             rf"(?:{_ENSURE} (?:you|we) |you |we )?(?=(?:{_DONT}|avoid) (?!forget|worry)"
-            rf"(?:{_VERB}|\w+ing) \w)",
-            rf"(?:you|we) (?=(?:must|(?:should|must) ?n[o']t) {_VERB})",
+            rf"(?:just )?(?:{_VERB}|\w+ing) \w)",
+            rf"i (?={_DONT} (?:ever )?want you to {_VERB})",
+            r"i want (?=(?:all|every) )",
+            rf"(?:you|we) (?=(?:must|(?:should|must) ?n[o']t) (?!have ){_VERB})",
             rf"{_ENSURE} (?:to|you|we)(?: are|'re)? (?=.*\b(?:before|after|every|each|not)\b)",
             rf"(?=(?:we (?:always|never|only(?: ever)?)|only) {_VERB}(?!.* if ))",
             rf"(?=we {_DONT} (?!need|have|want|know|see|get|care|think|seem)\w+ \w)",
-            rf"(?={_VERB}.* (?:before|after) (?:every|each|any|you|committing|pushing|merging)\b)",
-            r"(?=no (?!need|problem|worries|idea|i |we |you |it |the )(?:\w+ ){1,2}\w+s\W*$)",
-            r"(?=[\w ]{1,40} (?:should|must) (?:always|never|only) )",
+            rf"(?:(?:you|we) {_MUST} )?(?={_VERB}.* (?:before|after) "
+            r"(?:every|each|any|you|committing|pushing|merging|releasing)\b)",
+            r"(?=no (?!need|problem|worries|idea|i |we |you |it |the )(?:\w+ ){0,2}\w+s"
+            r"(?:,? please)?\W*$)",
+            r"(?=(?:commit messages|branch names|pr (?:titles|descriptions)) (?:should|must) )",
+            r"(?=(?:tests|docs|migrations|types) (?:go|live|belong) (?:in|under|next to) )",
+            r"(?=[\w ]{1,40} (?:should|must) (?:always|never|only) (?!have ))",
             r"(?=(?:all|every|each|no) [\w ]{1,30} (?:should|must) )",
         ),
         needs_practice=True,
         must_be_general=True,
     ),
     _Form(
-        Kind.PRACTICE,
+        Kind.EXAMPLE,
         (rf"{_VERB}.* (?=(?:in|on|from|to) an? [\w ]{{1,30}}[,.]? not \w)",),
         needs_practice=True,
     ),
@@ -194,6 +211,7 @@ _STATEMENTS = (
     ),
 )
 _QUESTIONS = (
+    _Form(Kind.STANDING, (rf"(?:can|could) you (?:please )?(?=(?:always|never) {_VERB})",)),
     _Form(Kind.REMINDER, (r"(?:can|could|will) you (?:please )?remember (?:that|to|this)\b",)),
     _Form(Kind.CORRECTION, (r"why do you keep \w+ing\b|how many times (?:do|have|must) i\b",)),
 )

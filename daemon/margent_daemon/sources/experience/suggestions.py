@@ -32,11 +32,11 @@ _MEMORIES_COMPARED = 10
 _MEMORY_CHARS = 8_000
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s|\n")
 
-# Each topic's latest wording, unless the topic was ended. What was since reversed does not count.
+# Each topic's latest general wording, unless the topic was ended. What was reversed does not count.
 _OPEN = """
-SELECT i.id, uuid, text, (SELECT id FROM chat_sessions WHERE n = session), max(at),
+SELECT i.id, uuid, text, (SELECT id FROM chat_sessions WHERE n = session), at,
     min(count(DISTINCT session), count(DISTINCT origin), count(DISTINCT at)) AS sessions,
-    kind, project, wanted, forbidden
+    kind, project, wanted, forbidden, max((kind != 'EXAMPLE') || at)
 FROM instructions i
 WHERE coalesce(project = ?, 1) AND kind != 'PERMISSION'
     AND topic NOT IN (SELECT topic FROM suggestions_ended JOIN instructions USING (id))
@@ -44,7 +44,7 @@ WHERE coalesce(project = ?, 1) AND kind != 'PERMISSION'
         SELECT 1 FROM instruction_reversals r JOIN instructions later ON later.id = r.instruction
         WHERE r.topic = i.topic AND later.at > i.at
     )
-GROUP BY topic ORDER BY sessions DESC, 5 DESC, i.id
+GROUP BY topic ORDER BY sessions DESC, at DESC, i.id
 """
 _SIMILAR_MEMORIES = """
 SELECT n FROM memory_text CROSS JOIN memories ON n = memory_text.rowid
@@ -99,8 +99,8 @@ def dismiss(op: ops.SuggestionsDismiss, call: Call) -> Reply[ops.Suggestion]:
 
 
 def described(suggestion: ops.Suggestion) -> str:
-    times = f"in {suggestion.sessions:,} sessions, last " if suggestion.sessions > 1 else ""
-    return f'"{one_line(suggestion.text)}" ({times}{day_of(suggestion.at)})'
+    times = f", one of {suggestion.sessions:,} sessions" if suggestion.sessions > 1 else ""
+    return f'"{one_line(suggestion.text)}" ({day_of(suggestion.at)}{times})'
 
 
 def waiting(call: Call, project: str | None) -> Iterator[ops.Suggestion]:
@@ -157,7 +157,7 @@ def _pick(call: Call, project: str) -> None:
 def _open(call: Call, project: str | None) -> list[tuple[ops.Suggestion, Gist]]:
     db, found = call.read(call.instance), []
     for row in db.execute(_OPEN, (project,)) if db else ():
-        id_, uuid, text, session, at, sessions, kind, own_project, *words = row
+        id_, uuid, text, session, at, sessions, kind, own_project, *words, _ = row
         becomes: ops.Becomes = "preference" if kind == Kind.PREFERENCE.name else "rule"
         suggestion = ops.Suggestion(id_, uuid, text, session, at, sessions, becomes, own_project)
         found.append((suggestion, instruction_index.stored_gist(*words)))

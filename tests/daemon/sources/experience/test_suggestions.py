@@ -1,10 +1,10 @@
 import pytest
-from harness import eventually
-from transcripts import Transcript
 
+from harness import eventually
 from margent_daemon.sources.experience.gists import gist_of, relation
 from margent_daemon.sources.experience.instructions import instructions_in
 from margent_daemon.text.clock import DAY
+from transcripts import Transcript
 
 AGENT = {"CLAUDECODE": "1"}
 
@@ -42,6 +42,9 @@ def say_twice(lab):
         "all migrations must be reversible",
         "keep your answers short",
         "we don't use lodash",
+        "ask me before deleting files",
+        "you must use bun, not npm",
+        "add to CLAUDE.md that we squash merge",
     ],
 )
 def test_these_last(text):
@@ -55,6 +58,8 @@ def test_these_last(text):
         "don't run the tests yet",
         "do not add a border to the card",
         "use the blue icon instead of the red one",
+        "you should never have pushed",
+        "we use a cache for the lookups",
         "we should add tests for the parser",
         "should we always squash commits",
         "Implement this plan:\n# Plan\nNever store secrets.",
@@ -107,16 +112,24 @@ def test_what_was_said_twice_is_quoted_until_dismissed(lab):
     assert found["id"] in lab.text("why")
     lab.text("suggestions", "dismiss", found["id"])
     say(lab, "never commit to main", 6)
-    lab.text("repair")
     assert listed(lab) == []
     assert brief(lab, "b") == ""
 
 
-def test_a_dismissal_is_exported(shop):
+def test_a_dismissal_is_exported_and_outlasts_a_repair(shop):
     say_twice(shop)
     id_ = listed(shop)[0]["id"]
     shop.text("suggestions", "dismiss", id_)
-    assert id_ in shop.text("export")
+    shop.text("export", "all.jsonl")
+    assert id_ in (shop.path / "all.jsonl").read_text()
+    shop.text("repair")
+    assert listed(shop) == []
+
+
+def test_a_general_wording_is_preferred_to_a_later_example(lab):
+    say(lab, "never push to main", 2)
+    say(lab, "fix it in a feature branch, not master", 4)
+    assert '2026-03-02: "never push to main"' in brief(lab, "a")
 
 
 def test_the_stop_hook_is_enough(lab):
@@ -157,6 +170,9 @@ def test_it_is_erased_with_its_conversation(lab):
     lab.text("chat", "forget", "--session", latest.session, "--yes")
     assert brief(lab, "a") == ""
     assert [found["text"] for found in listed(lab)] == ["don't commit to master directly"]
+    files = [file for file in lab.machine.data.rglob("*.db*") if file.is_file()]
+    assert files
+    assert not any(b"Never push" in file.read_bytes() for file in files)
 
 
 def test_a_restored_backup_has_it(lab):
@@ -187,3 +203,28 @@ def test_the_user_hears_of_new_ones_once_a_day(clocked, lab):
     assert "always use pnpm" in notice()
     clocked.now += 1.1 * DAY
     assert notice() == ""
+
+
+def test_a_pause_silences_it(lab):
+    say_twice(lab)
+    lab.text("gates", "off", "a demo")
+    assert brief(lab, "a") == ""
+
+
+def test_suggestions_and_dismissals_follow_their_project(clocked, lab):
+    say(lab, "always use pnpm", 1)
+    lab.text("suggestions", "dismiss", listed(lab)[0]["id"])
+    say_twice(lab)
+    clocked.repository("other").add("port", "8443")
+    lab.text("instances", "merge", "lab", "other", "--yes")
+    assert [(each["text"], each["sessions"]) for each in listed(lab)] == [
+        ("Never push to main.", 2)
+    ]
+
+
+def test_an_ignored_folder_teaches_nothing_and_can_run_index_chat(clocked, lab):
+    private = clocked.repository("private")
+    lab.text("projects", "ignore", private.path)
+    Transcript(private).user("never push to main").write()
+    assert private.json("index-chat")["messages"] == 0
+    assert listed(lab) == []
