@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from margent_daemon.sources.conversations import tombstones
 from margent_daemon.store.database import Db
+from margent_daemon.text.clock import seconds_of, timestamp
 
 TABLE = "chat_commands"
 MOST_KEPT = 20_000  # of a project
 UNNAMED = "unnamed-"  # starts the id of a call that its hook gave none
 TOMBSTONE = "session_id || '/' || call"  # a run's entry among the erased
 
+_HOOK_LAG_SECONDS = 10
 _TRIM = """
 DELETE FROM chat_commands WHERE project = ?1
     AND at < (SELECT at FROM chat_commands WHERE project = ?1 ORDER BY at DESC LIMIT 1 OFFSET ?2)
@@ -102,9 +104,10 @@ def erase(db: Db, condition: str, values: Sequence[str | None] = ()) -> None:
 
 
 def _is_told(db: Db, run: Run) -> bool:
-    """Whether the transcript was read past a run before its hook's report could be stored."""
-    later = _select(db, "session_id = ? AND at >= ?", run.session, run.at)
-    return any(not each.call.startswith(UNNAMED) for each in later)
+    """Whether a run's transcript was read before its hook's report could be stored."""
+    since = timestamp(max(seconds_of(run.at) - _HOOK_LAG_SECONDS, 0))
+    lately = _select(db, "session_id = ? AND at >= ?", run.session, since)
+    return run.command.endswith(tuple(r.command for r in lately if not r.call.startswith(UNNAMED)))
 
 
 def _insert(db: Db, runs: Sequence[Run], on_conflict: str) -> None:

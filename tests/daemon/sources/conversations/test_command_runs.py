@@ -8,6 +8,7 @@ from margent_daemon.sources.conversations import command_runs
 from margent_daemon.sources.conversations.readers import commands
 from margent_daemon.sources.conversations.readers.outcomes import Ending
 from margent_daemon.sources.conversations.use_counts import JOB
+from margent_daemon.text.clock import timestamp
 from margent_protocol.wire import HOST_VARIABLE
 from released import downgrade
 from transcripts import Transcript
@@ -102,15 +103,21 @@ def test_codex_rollouts(lab, output):
     assert stored(lab) == [FAILED, WORKED]
 
 
-def test_geminis_transcript_takes_the_place_of_its_hooks_which_have_no_ids(lab):
+def test_geminis_transcript_takes_the_place_of_its_hooks_which_have_no_ids(clocked, lab):
     output, given = FROM_GEMINI.format(f"{ERROR}\nExit Code: 2"), {"command": "ls -w"}
     told = {"tool_input": given, "tool_response": {"llmContent": output}}
     lab.hook("AfterTool", "s", {HOST_VARIABLE: "gemini"}, tool_name="run_shell_command", **told)
     assert stored(lab) == [FAILED]
     result = [{"functionResponse": {"response": {"output": output}}}]
     made = {"id": "c1", "name": "run_shell_command", "args": given, "result": result}
-    said = {"id": "m1", "timestamp": AT, "type": "gemini", "toolCalls": [made]}
+    said = {
+        "id": "m1",
+        "timestamp": timestamp(clocked.now - 1),
+        "type": "gemini",
+        "toolCalls": [made],
+    }
     index(lab, {"sessionId": "s", "projectHash": "h"}, said, said)
+    lab.hook("AfterTool", "s", {HOST_VARIABLE: "gemini"}, tool_name="run_shell_command", **told)
     assert stored(lab, "call, command, has_failed, error") == [("c1", *FAILED)]
 
 
@@ -214,12 +221,12 @@ def test_runs_travel_in_an_export_and_so_does_their_erasure(clocked, lab):
     fail(Transcript(lab, "s").user("List it")).index()
     other, before, after = clocked.repository("other"), lab.path / "1.jsonl", lab.path / "2.jsonl"
     lab.text("export", before, "--conversations")
-    other.text("import", before, "--yes")
+    other.text("import", before)
     assert stored(other) == [FAILED]
     lab.text("chat", "forget", "--match", "walrus", "--yes")
     lab.text("export", after, "--conversations")
     for file in (after, before):
-        other.text("import", file, "--yes")
+        other.text("import", file)
         assert stored(other) == []
 
 
