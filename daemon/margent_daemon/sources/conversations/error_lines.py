@@ -108,6 +108,8 @@ def _is_own_error(command: str, line: str, lines: list[str]) -> bool:
         if speaker[1] not in _SHELLS or not _SHOWS_TEXT.search(command):
             return True
         return not {*_WORD.findall(line[speaker.end() :])}.isdisjoint(_WORD.findall(command))
+    if speaker and speaker[1] in command.split() and line == lines[0]:  # behind a wrapper
+        return complaint_in(line) == "usage" and not _SHOWS_TEXT.match(command)
     if not _ERROR_START.match(line):
         return False
     if not _SHOWS_TEXT.search(command):

@@ -23,6 +23,7 @@ _ALIKE = 0.6
 _MOST_WORDS = 200
 _MOST_WRAPPER_WORDS = 3
 _ASKS_FOR_HELP = frozenset({"--help", "help", "--version", "--dry-run"})
+_LACKS = ("missing", "path", "refusal")  # the complaints that an earlier step may settle
 _PREPARES = regex(
     r"(?:\S+ ){0,3}(?:install|sync|fetch|build|generate|migrate|init|bootstrap|setup|download)\b"
     r"|(?:npm|pnpm|yarn|bun|uv|poetry|cargo|go) (?:i|ci|add|get)\b|mkdir |chmod \+x "
@@ -53,6 +54,7 @@ class Cure(NamedTuple):
 def cure_for(failure: Failure, failed: Run, later: tuple[Run, ...], root: str) -> Cure | None:
     """Finds what worked in place of a failure, among the same agent's next commands."""
     step: Cure | None = None
+    origin = folder_of(failed.command, failed.folder, root)
     for run in later:
         if run.is_after_edit and failure.complaint != "usage":
             return None
@@ -63,13 +65,13 @@ def cure_for(failure: Failure, failed: Run, later: tuple[Run, ...], root: str) -
             if not _ASKS_FOR_HELP.isdisjoint(words):
                 continue
             tried = Cure("form", words, folder, run)
-            if cure := _moved(failure, failed, tried, root) or _reworded(failure, failed, tried):
+            cure = _moved(failure, failed, tried, root)
+            if cure := cure or (_reworded(failure, failed, tried) if folder == origin else None):
                 return None if _is_harmful(cure) else cure
             if words == failure.words:
                 return step if step and not _is_harmful(step) else None
-            if failure.complaint in ("missing", "path", "refusal") and _PREPARES.match(
-                " ".join(words)
-            ):
+            is_new = words not in steps_of(failed.command)
+            if failure.complaint in _LACKS and is_new and _PREPARES.match(" ".join(words)):
                 step = tried._replace(kind="step")
     return None
 
@@ -106,6 +108,8 @@ def _moved(failure: Failure, failed: Run, tried: Cure, root: str) -> Cure | None
 def _reworded(failure: Failure, failed: Run, tried: Cure) -> Cure | None:
     """Recognises the same command with other quoting, variables, wrapper, program or options."""
     old, new, subject = failure.words, tried.words, failure.subject
+    if "2>/dev/null" in tried.run.command and hides_errors(tried.run.command):
+        return None
     if failure.complaint == "glob":
         pattern = subject.rpartition("=")[2]
         is_quoted = any(pattern in text for text in _QUOTED.findall(tried.run.command))
@@ -113,26 +117,33 @@ def _reworded(failure: Failure, failed: Run, tried: Cure) -> Cure | None:
     if old == new:
         added = [v for v in _ASSIGNMENT.findall(tried.run.command) if v not in failed.command]
         return tried._replace(words=(*added, *new)) if added else None
-    if _is_wrapped(old, new) or _is_wrapped(new, old):
-        return tried
+    is_loose = failure.complaint in ("usage", "missing")
+    if _is_wrapped(old, new, is_loose) or _is_wrapped(new, old, is_loose):
+        is_unproven = subject.startswith("-") and hides_errors(tried.run.command)
+        return None if is_unproven else tried
     error = failed.error or ""
     if old[1:] == new[1:] and failure.complaint != "path":
-        is_named = {program_of(old), program_of(new)} & {*_TERM.findall(error)}
-        return tried if is_named and (old[1:] or program_of(old) in program_of(new)) else None
+        is_named = old[1:] and {program_of(old), program_of(new)} & {*_TERM.findall(error)}
+        is_namesake = failure.complaint and program_of(old) in program_of(new)
+        return tried if is_named or is_namesake else None
     if failure.complaint in ("usage", "missing", "refusal") and subject:
         return tried if _avoids_subject(failure, failed, tried) else None
     if failure.complaint == "path" or head_of(old)[:2] != head_of(new)[:2]:
         return None
     is_advised = any(w.startswith("-") and w not in old and w in _TERM.findall(error) for w in new)
-    is_misused = failure.complaint == "usage" and _options(old) != _options(new)
+    is_reshaped = _options(old) != _options(new) or ("" in new and "" not in old)
+    is_misused = failure.complaint == "usage" and is_reshaped
     return tried if (is_advised or is_misused) and _are_alike(old, new) else None
 
 
-def _is_wrapped(inner: Words, outer: Words) -> bool:
-    extra = len(outer) - len(inner)
+def _is_wrapped(inner: Words, outer: Words, is_loose: bool) -> bool:
+    """Whether one command runs the other. If loose, their operands and options may differ."""
+    if not (extra := outer.index(inner[0]) if inner[0] in outer else 0):
+        return False
+    is_same = head_of(outer[extra:]) == head_of(inner) if is_loose else outer[extra:] == inner
     is_runner = outer[0] not in ("cat", "ls", "grep", "head", "tail", "file", "type", "man", "cd")
-    is_runner = is_runner and not {"install", "add", "show", "list", "-v"} & {*outer[:extra]}
-    return 0 < extra <= _MOST_WRAPPER_WORDS and outer[extra:] == inner and is_runner
+    is_runner = is_runner and not {"install", "add", "show", "list", "info", "search", "-v"} & {*outer[:extra]}
+    return extra <= _MOST_WRAPPER_WORDS and is_same and is_runner
 
 
 def _avoids_subject(failure: Failure, failed: Run, tried: Cure) -> bool:
@@ -143,7 +154,8 @@ def _avoids_subject(failure: Failure, failed: Run, tried: Cure) -> bool:
         at = head.index(subject)
         is_swap = len(new) > at and new[:at] == old[:at] and new[at] != subject
         return is_swap and bool(difflib.get_close_matches(subject, [new[at]], cutoff=_ALIKE))
-    if head_of(new)[: len(head)] != head:
+    verb = next((word for word in old[1:4] if word.isalpha() and word != subject), None)
+    if head_of(new)[: len(head)] != head or (verb and verb not in new):
         return False
     if any(holds(word, subject) for word in new):
         return failure.complaint == "refusal" and _options(new) > _options(old)

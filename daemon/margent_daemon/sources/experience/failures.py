@@ -18,6 +18,7 @@ _INCIDENTAL = frozenset({"echo", "printf", "pwd", "true", "export", "set", "slee
 _ABOUT_CODE = regex(
     r"^\S+\.\w+(?::\d+|\(\d+,\d+\))|\bFAIL|[Aa]ssert|\bexpect\(|error(?:\[E| TS)\d|^(?://|#|E  )"
     r"|\b\d+ (?:errors?|fail\w*|problems?|issues?)\b|\b(?:Type|Name|Reference|Attribute)Error"
+    r"|exit(?:ed with)? (?:code|status)|(?:task|command|tests?|build) failed|\*\*\* \["
 )
 _NAME = regex(r"[a-z][a-z:_-]*")
 _TOKEN = regex(r"[^\s'\"`‘’,;()]+")
@@ -46,9 +47,13 @@ def failure_of(line: str, error: str) -> Failure | None:
     tokens += [f"-{letter}" for letter in _BARE_OPTION.findall(error)]
     speaker = posixpath.basename(tokens[0]) if tokens else ""
     named = [(words, _subject(words, tokens, complaint)) for words in steps]
-    words, subject = max(
-        named, key=lambda each: (program_of(each[0]) == speaker, bool(each[1]), each[0][0] != "cd")
-    )
+
+    def blame(each: tuple[Words, str]) -> tuple[bool, ...]:
+        program = program_of(each[0])
+        is_absent = complaint == "missing" and program in tokens
+        return program == speaker or is_absent, bool(each[1]), program != "cd"
+
+    words, subject = max(named, key=blame)
     return Failure(words, subject, complaint, _key(words, subject, complaint, error))
 
 
@@ -104,6 +109,8 @@ def _subject(words: Words, tokens: list[str], complaint: Complaint | None) -> st
     operands = words[len(head_of(words)) :] if complaint in ("path", "refusal") else words[1:]
     operands = words[1:] if words[0] == "cd" else operands
     named = [token for token in tokens if any(holds(word, token) for word in operands)]
+    if complaint == "usage" and tokens[:1] in (["usage"], ["Usage"]):
+        return ""  # a synopsis names what is right
     if complaint == "usage":
         named = [token for token in named if token.startswith("-")] or named
     elif words[0] in tokens[1:] and "/" in words[0]:

@@ -38,7 +38,7 @@ def cure_of(pitfall: Pitfall) -> str:
         return f"{'that path' if cure.kind == 'path' else 'it'} worked from {_place(cure.folder)}"
     if cure.kind == "step":
         return f"it worked after {code_span(_compact(cure.words, '', new=cure.words))}"
-    new = tuple(word for word in cure.words if word not in failure.words)
+    new = tuple(word for word in cure.words if word not in failure.words and "/" not in word)
     command = code_span(_compact(cure.words, failure.subject, new=new))
     is_dropped = failure.subject and not any(holds(w, failure.subject) for w in cure.words)
     if is_dropped and not new and head_of(cure.words) == head_of(failure.words):
@@ -55,7 +55,7 @@ def _compact(words: Words, subject: str, new: Words = (), is_bare: bool = False)
         if subject and word.startswith(f"{subject}/"):
             text = f"{subject}/…"
         elif at == 0 or word == subject or (is_short and (word in new or not is_operand)):
-            text = word if is_bare or "*" not in word else shlex.quote(word)
+            text = word if is_bare or (word and "*" not in word) else shlex.quote(word)
         else:
             text = "…"
         if shown[-1:] != [text]:
