@@ -49,7 +49,9 @@ _COMPLAINTS: dict[Complaint, re.Pattern[str]] = {
 }
 _COLOURS = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PREAMBLE = regex(r"Exit code:? -?\d+$|(?:\[[\w:-]+\] )?[$>+] |(?i:warning|hint|note|tip)\b")
-_ERROR_WORD = regex(r"(?i)(?<![\w-])(?:\w*error|\w+exception|fatal|panic|fail(?:ed)?|err!)(?![\w-])")
+_ERROR_WORD = regex(
+    r"(?i)(?<![\w-])(?:\w*error|\w+exception|fatal|panic|fail(?:ed)?|err!)(?![\w-])"
+)
 _ERROR_START = regex(r"(?i)(?:[\w.-]+:? )?(?:\w*error|fatal|err!)[: ]|" + f"{_WRONG} {_PART}")
 _SPEAKER = regex(r"(?:\S*/)?([\w.()+-]+):(?! *\d+[:-] ?$)")
 _SHELLS = frozenset({"sh", "bash", "-bash", "zsh", "dash", "fish", "(eval)"})

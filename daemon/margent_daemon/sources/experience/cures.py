@@ -142,7 +142,9 @@ def _is_wrapped(inner: Words, outer: Words, is_loose: bool) -> bool:
         return False
     is_same = head_of(outer[extra:]) == head_of(inner) if is_loose else outer[extra:] == inner
     is_runner = outer[0] not in ("cat", "ls", "grep", "head", "tail", "file", "type", "man", "cd")
-    is_runner = is_runner and not {"install", "add", "show", "list", "info", "search", "-v"} & {*outer[:extra]}
+    is_runner = is_runner and not {"install", "add", "show", "list", "info", "search", "-v"} & {
+        *outer[:extra]
+    }
     return extra <= _MOST_WRAPPER_WORDS and is_same and is_runner
 
 
