@@ -30,13 +30,22 @@ from margent_daemon.runtime.settings import SettingsFile
 from margent_daemon.sources.code import parser
 from margent_daemon.sources.code.discovery import language_of
 from margent_daemon.sources.concepts import extraction
-from margent_daemon.sources.conversations import choices, outline, periods, prose, transcript, uses
+from margent_daemon.sources.conversations import (
+    choices,
+    error_lines,
+    outline,
+    periods,
+    prose,
+    transcript,
+    uses,
+)
+from margent_daemon.sources.conversations.command_runs import Run
 from margent_daemon.sources.conversations.readers import commands, outcomes
 from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.docs.readers import formats
 from margent_daemon.sources.docs.readers.blocks import Unreadable
 from margent_daemon.sources.docs.readers.chunker import document_of
-from margent_daemon.sources.experience import gists, instructions
+from margent_daemon.sources.experience import cures, failures, gists, instructions
 from margent_daemon.sources.memory.body import split_source
 from margent_daemon.sources.memory.rule_files import formats as rule_formats
 from margent_daemon.sources.memory.rule_files import reader
@@ -108,6 +117,17 @@ def _no_logged_error():
     finally:
         logger.removeHandler(handler)
     assert not handler.stream.getvalue(), handler.stream.getvalue()
+
+
+def _failed_command(text):
+    line, output, retry = [*text.split("\0"), "", ""][:3]
+    error = error_lines.error_line(line, output, False) or error_lines.error_line(
+        line, output, True
+    )
+    failed = Run("session", "call", "project", "", None, "", line, True, error, False)
+    if error and (failure := failures.failure_of(line, error)):
+        later = failed._replace(command=retry, has_failed=False, error=None)
+        cures.cure_for(failure, failed, (later,), "/project")
 
 
 def _typed(run, seeds, *errors):
@@ -352,6 +372,7 @@ TARGETS = {
     "command results": _typed(
         _command_result, ["Exit code 1\nerror: no", "Output: a\nExit Code: 2"]
     ),
+    "failed command": _typed(_failed_command, ["ls -z | head\0ls: invalid option -- z\0ls -a"]),
     "shell uses": _typed(lambda text: uses.of_call("Bash", {"command": text}), samples.SHELL),
     "redaction": _typed(_redaction, [samples.SECRETS]),
     "prose": _typed(_prose, [samples.PROSE, "src/a.py:3-9", "a.py::K.f"]),

@@ -7,6 +7,7 @@ from margent_daemon.sources.code import scan
 from margent_daemon.sources.concepts import queries
 from margent_daemon.sources.conversations import capture
 from margent_daemon.sources.docs import index
+from margent_daemon.sources.experience import pitfall_verbs
 from margent_daemon.sources.memory import browse
 from margent_daemon.text.layout import columns
 from margent_protocol.operations import admin as ops
@@ -18,8 +19,11 @@ def totals(_: ops.Stats, call: Call) -> Reply[ops.Totals]:
     counts = {name: number for count in _COUNTS for name, number in count(call).items()}
     sections = [hook_stats.section(call), pulse_stats.section(call)]
     rows = [("instance", call.instance), *(_row(*count) for count in counts.items())]
-    text = "\n\n".join([columns(rows), *map(_text, sections)])
-    return Reply(ops.Totals(call.instance, counts, sections), text)
+    told = [pitfall for pitfall in pitfall_verbs.described(call) if pitfall.told]
+    parts = [columns(rows), *map(_text, sections), pitfall_verbs.tallies(told)]
+    return Reply(
+        ops.Totals(call.instance, counts, sections, told), "\n\n".join(filter(None, parts))
+    )
 
 
 def _text(section: ops.Section) -> str:

@@ -7,7 +7,7 @@ from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations.error_lines import error_line
 from margent_daemon.sources.experience import pitfalls
-from margent_daemon.sources.experience.pitfall_text import line_of
+from margent_daemon.sources.experience.pitfall_text import line_of, place_of
 from margent_daemon.sources.experience.pitfall_verbs import LEDGER_PREFIX
 from margent_daemon.sources.experience.pitfalls import Pitfall
 from margent_daemon.text.budget import Budget
@@ -25,7 +25,7 @@ _MOST_FOR_SUBAGENT = 2
 def brief(call: Call, event: Event, ledger: Ledger, response: Response) -> None:
     if not _is_on(call):
         return
-    recurrent = (p for p in pitfalls.of_project(call) if p.sessions > 1)
+    recurrent = pitfalls.of_project(call, least_sessions=2)
     standing = (p for p in recurrent if not pitfalls.is_retired(call, p))
     entries = [
         _entry(call, pitfall, "", f"failed in {counted(pitfall.sessions, 'session')}")
@@ -45,6 +45,8 @@ def after_failure(call: Call, event: Event, ledger: Ledger, response: Response) 
         folder = call.checkout.relative(call.path(".")) or ""
         if pitfall := pitfalls.met_again(call, redact(outcome.command), redact(error), folder):
             entry = _entry(call, pitfall, outcome.call or "failure", "its error came again")
+            if pitfall.cure.kind == "path":
+                entry = entry._replace(text=f"{entry.text}. The shell is in {place_of(folder)}.")
             entries.setdefault(pitfall.id, entry)
     _say(_ON_FAILURE, list(entries.values()), ledger, response)
 

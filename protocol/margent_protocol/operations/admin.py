@@ -14,6 +14,7 @@ from margent_protocol.declaration import (
     operation,
     option,
 )
+from margent_protocol.operations.pitfalls import Pitfall
 
 Folder = Annotated[Line, argument("The project's folder")]
 
@@ -112,6 +113,7 @@ class Totals(Struct):
     instance: str
     counts: dict[str, int]
     sections: list[Section]
+    pitfalls: list[Pitfall] = []  # this project's that have been told
 
 
 @operation("stats", Effect.READS, mcp=Mcp.BY_NAME)

@@ -39,16 +39,47 @@ def cures(folder):
     [
         (WRONG, ERROR, ["ls", "tool list --help", RIGHT], "`tool list --wide` worked"),
         (WRONG, ERROR, ["tool list"], "it worked without `--long`"),
-        ("pytest -q", "bash: pytest: command not found", ["uv run pytest -x"], "`uv run pytest -x` worked"),
+        (
+            "pytest -q",
+            "bash: pytest: command not found",
+            ["uv run pytest -x"],
+            "`uv run pytest -x` worked",
+        ),
         ("python a.py", "zsh: command not found: python", ["python3 a.py"], "`python3 …` worked"),
         ("cd . && timeout 9 make", "zsh: command not found: timeout", ["make"], "`make` worked"),
         ("npm test", "This repository only takes pnpm", ["pnpm test"], "`pnpm test` worked"),
-        ("make tests", "make: *** No rule to make target 'tests'.", ["make test"], "`make test` worked"),
+        (
+            "make tests",
+            "make: *** No rule to make target 'tests'.",
+            ["make test"],
+            "`make test` worked",
+        ),
         ("./ship", "which stage?", ["STAGE=dev ./ship"], "`STAGE=dev ./ship` worked"),
-        ("yarn lint", "sh: eslint: command not found", ["yarn install", "yarn lint"], "it worked after `yarn install`"),
-        ("cargo run", "error: could not find `Cargo.toml`", ["cd core && cargo run"], "it worked from `core/`"),
-        ("find . -name *.rs", "zsh: no matches found: *.rs", ["find . -name '*.rs'"], "`find … -name '*.rs'` worked"),
-        ("git commit --sign -m 'A long story'", "error: unknown option `--sign'", ["git commit -S -m 'A long story'"], "`git commit -S -m …` worked"),
+        (
+            "yarn lint",
+            "sh: eslint: command not found",
+            ["yarn install", "yarn lint"],
+            "it worked after `yarn install`",
+        ),
+        (
+            "cargo run",
+            "error: could not find `Cargo.toml`",
+            ["cd core && cargo run"],
+            "it worked from `core/`",
+        ),
+        (
+            "find . -name *.rs",
+            "zsh: no matches found: *.rs",
+            ["find . -name '*.rs'"],
+            "`find … -name '*.rs'` worked",
+        ),
+        (
+            "git commit --sign -m 'A long story'",
+            "error: unknown option `--sign'",
+            ["git commit -S -m 'A long story'"],
+            "`git commit -S -m …` worked",
+        ),
+        ("bun run lint", 'error: Script not found "lint"', ["bun run lint:fix"], None),
         (WRONG, ERROR, ["git status", "tool login"], None),
         (WRONG, ERROR, ["tool list --wide 2>/dev/null | head"], None),
         ("pytest", "FAILED tests/a.py::test_b - assert 1 == 2", ["pytest -k other"], None),
@@ -61,7 +92,7 @@ def cures(folder):
         ("git commit", "the hook said no", ["HUSKY=0 git commit"], None),
         ("jq", "bash: jq: command not found", ["brew install jq"], None),
     ],
-)  # fmt: skip
+)
 def test_only_a_related_and_harmless_command_is_a_cure(lab, wrong, error, later, cure):
     ran(lab, wrong, error)
     for command in later:
@@ -150,7 +181,7 @@ def test_why_and_stats_account_for_what_was_told(lab):
 def test_a_dismissal_lasts_and_holds_no_text(lab, tmp_path):
     mended(lab, "one", "two")
     id_ = lab.json("pitfalls")["pitfalls"][0]["id"]
-    assert "no pitfall" in lab.error("pitfalls", "dismiss", "uuu", status=1)
+    assert "no pitfall" in lab.error("pitfalls", "dismiss", "uuu")
     lab.text("pitfalls", "dismiss", id_[:4])
     lab.machine.restart()
     assert RIGHT not in brief(lab) and ran(lab, WRONG, ERROR, "three") == ""
@@ -170,7 +201,7 @@ def test_a_pitfall_is_erased_with_its_conversation(lab):
 @pytest.mark.parametrize(
     "words",
     [
-        ("gates", "off"),
+        ("gates", "off", "a demonstration"),
         ("config", "set", "learning", "false"),
         ("config", "set", "capture", "false"),
     ],

@@ -70,10 +70,10 @@ def following(db: Db, run: Run, most: int) -> list[Run]:
     return _select(db, condition, run.session, run.call, run.agent, most=most)
 
 
-def worked_since(db: Db, project: str, since: str, word: str, most: int) -> list[Run]:
+def worked_since(db: Db, project: str, since: str, word: str) -> list[Run]:
     """Lists the later runs that worked and whose command holds a word, oldest first."""
     condition = "project = ? AND at > ? AND NOT has_failed AND error IS NULL AND instr(command, ?)"
-    return _select(db, condition, project, since, word, most=most)
+    return _select(db, condition, project, since, word)
 
 
 def add(db: Db, runs: Sequence[Run]) -> None:

@@ -44,7 +44,8 @@ _COMPLAINTS: dict[Complaint, re.Pattern[str]] = {
     ),
     "refusal": regex(
         r"permission denied|not (?:permitted|allowed)|refus(?:ing|es) to|(?:is|are) ignored"
-        r"|must be (?:run|set)|is not set|externally.managed|\b(?:use|run) .{1,60} (?:instead|first)"
+        r"|must be (?:run|set)|is not set|externally.managed"
+        r"|\b(?:use|run) .{1,60} (?:instead|first)"
     ),
 }
 _COLOURS = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -72,6 +73,7 @@ def error_line(command: str, output: str, has_failed: bool) -> str | None:
     lines = _ends_of(output, _END_LINES if has_failed else _PIPED_END_LINES)
     if has_failed:
         told = [line for line in lines if complaint_in(line) and not line.startswith((" ", "\t"))]
+        told.sort(key=lambda line: line.lower().startswith("usage:"))
         told = told or [line for line in lines if _ERROR_WORD.search(line)] or lines
     else:
         told = [line for line in lines if _is_own_error(command[:_END_CHARS], line, lines)]

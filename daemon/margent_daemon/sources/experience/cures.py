@@ -15,6 +15,7 @@ from margent_daemon.sources.experience.failures import (
     program_of,
     resolved,
     steps_of,
+    verb_of,
 )
 from margent_daemon.text.lazy_regex import regex
 
@@ -155,9 +156,9 @@ def _avoids_subject(failure: Failure, failed: Run, tried: Cure) -> bool:
     if subject in head:  # a subcommand or script: only a near spelling of it counts
         at = head.index(subject)
         is_swap = len(new) > at and new[:at] == old[:at] and new[at] != subject
+        is_swap = is_swap and not new[at].startswith((f"{subject}:", f"{subject}-"))
         return is_swap and bool(difflib.get_close_matches(subject, [new[at]], cutoff=_ALIKE))
-    verb = next((word for word in old[1:4] if word.isalpha() and word != subject), None)
-    if head_of(new)[: len(head)] != head or (verb and verb not in new):
+    if head_of(new)[: len(head)] != head or {*verb_of(old)} - {subject, *new}:
         return False
     if any(holds(word, subject) for word in new):
         return failure.complaint == "refusal" and _options(new) > _options(old)

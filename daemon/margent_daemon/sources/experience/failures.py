@@ -54,6 +54,8 @@ def failure_of(line: str, error: str) -> Failure | None:
         return program == speaker or is_absent, bool(each[1]), program != "cd"
 
     words, subject = max(named, key=blame)
+    if complaint == "usage" and speaker in words[1:_HEAD_WORDS] and speaker != subject:
+        words = words[words.index(speaker) :]  # its wrapper only passed the mistake on
     return Failure(words, subject, complaint, _key(words, subject, complaint, error))
 
 
@@ -76,6 +78,11 @@ def head_of(words: Words) -> Words:
             break
         head.append(word)
     return tuple(head)
+
+
+def verb_of(words: Words) -> Words:
+    """Returns the first plain word after the program, which may follow a global option."""
+    return tuple(word for word in words[1 : _HEAD_WORDS + 1] if word.isalpha())[:1]
 
 
 def holds(word: str, subject: str) -> bool:

@@ -17,7 +17,7 @@ _NO_MARKUP = str.maketrans("<>", "‹›")
 def line_of(pitfall: Pitfall) -> str:
     """Says what failed, with which error, what worked, and when that was."""
     case = pitfall.example
-    place = f" in {_place(case.folder)}" if pitfall.cure.kind in ("folder", "path") else ""
+    place = f" in {place_of(case.folder)}" if pitfall.cure.kind in ("folder", "path") else ""
     error = json.dumps(error_of(pitfall), ensure_ascii=False)
     seen = f"{counted(pitfall.sessions, 'session')}, last {day_of(pitfall.cases[0].run.at)}"
     return f"{code_span(form_of(pitfall))}{place} failed with {error}; {cure_of(pitfall)} ({seen})"
@@ -35,7 +35,7 @@ def form_of(pitfall: Pitfall) -> str:
 def cure_of(pitfall: Pitfall) -> str:
     failure, cure = pitfall.example.failure, pitfall.cure
     if cure.kind in ("folder", "path"):
-        return f"{'that path' if cure.kind == 'path' else 'it'} worked from {_place(cure.folder)}"
+        return f"{'that path' if cure.kind == 'path' else 'it'} worked from {place_of(cure.folder)}"
     if cure.kind == "step":
         return f"it worked after {code_span(_compact(cure.words, '', new=cure.words))}"
     new = tuple(word for word in cure.words if word not in failure.words and "/" not in word)
@@ -49,12 +49,13 @@ def cure_of(pitfall: Pitfall) -> str:
 def _compact(words: Words, subject: str, new: Words = (), is_bare: bool = False) -> str:
     """Writes a command without the files, numbers and messages of one occasion."""
     shown: list[str] = []
+    program = next((at for at, word in enumerate(words) if "=" not in word), 0)
     for at, word in enumerate(words):
         is_short = len(word) <= _WORD_CHARS and not any(map(str.isspace, word))
         is_operand = word.isdigit() or (not word.startswith("-") and any(c in word for c in "/."))
         if subject and word.startswith(f"{subject}/"):
             text = f"{subject}/…"
-        elif at == 0 or word == subject or (is_short and (word in new or not is_operand)):
+        elif at == program or word == subject or (is_short and (word in new or not is_operand)):
             text = word if is_bare or (word and "*" not in word) else shlex.quote(word)
         else:
             text = "…"
@@ -63,7 +64,7 @@ def _compact(words: Words, subject: str, new: Words = (), is_bare: bool = False)
     return gist(_plain(" ".join(shown)), _COMMAND_CHARS)
 
 
-def _place(folder: str) -> str:
+def place_of(folder: str) -> str:
     return code_span(gist(_plain(f"{folder}/"), _COMMAND_CHARS)) if folder else "the project's root"
 
 

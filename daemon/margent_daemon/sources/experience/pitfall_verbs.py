@@ -8,7 +8,7 @@ from margent_daemon.sources.experience import pitfall_text, pitfalls
 from margent_daemon.sources.experience.pitfalls import Case, Pitfall
 from margent_daemon.text.clock import day_of
 from margent_daemon.text.id_prefix import the_one
-from margent_daemon.text.layout import counted, gist, listing
+from margent_daemon.text.layout import columns, counted, gist, listing
 from margent_protocol.operations import pitfalls as ops
 
 LEDGER_PREFIX = "pitfall:"  # then its id, a colon, and the failed call's id if there is one
@@ -43,6 +43,11 @@ def dismiss(op: ops.PitfallsDismiss, call: Call) -> Reply[ops.Pitfall]:
 def described(call: Call) -> list[ops.Pitfall]:
     told = _tellings(call)
     return [_described(call, pitfall, told[pitfall.id]) for pitfall in pitfalls.of_project(call)]
+
+
+def tallies(told: list[ops.Pitfall]) -> str:
+    rows = [(f"  {each.command}", _tally(each)) for each in told]
+    return f"pitfalls in this project\n{columns(rows)}" if rows else ""
 
 
 def title_of(call: Call, id_: str) -> str | None:
@@ -91,12 +96,16 @@ def _evidence(case: Case) -> ops.Evidence:
     return ops.Evidence(run.session, run.at, gist(run.command, _COMMAND_CHARS), worked)
 
 
+def _tally(pitfall: ops.Pitfall) -> str:
+    return f"told {pitfall.told:,}, recurred {pitfall.recurred:,}"
+
+
 def _entry(pitfall: ops.Pitfall) -> str:
     sessions = {gist(e.session, 40)[:_SHORT_ID_CHARS]: day_of(e.at) for e in pitfall.evidence}
     facts = [
         *(["retired"] if pitfall.retired else []),
         f"failed {counted(pitfall.failures, 'time')}",
-        *([f"told {pitfall.told:,}, recurred {pitfall.recurred:,}"] if pitfall.told else []),
+        *([_tally(pitfall)] if pitfall.told else []),
         "in " + ", ".join(f"{id_} ({day})" for id_, day in list(sessions.items())[:3]),
     ]
     return f"{pitfall.id[:_SHORT_ID_CHARS]}  {pitfall.text}\n{' ' * 10}{'; '.join(facts)}"

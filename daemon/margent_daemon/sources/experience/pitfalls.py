@@ -1,6 +1,7 @@
 """A project's pitfalls. They are derived from its commands, and so are erased with those."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,15 +19,15 @@ from margent_daemon.sources.experience.failures import (
     head_of,
     holds,
     steps_of,
+    verb_of,
 )
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import RecordType, State, id_for
 from margent_protocol.system import paths
 
 _MOST_FAILURES = 1_000  # the latest, so that a hook's time does not grow with the history
-_MOST_CURES = 8  # for one mistake
+_MOST_EXAMINED = 20  # of one mistake's failures
 _NEXT_COMMANDS = 6
-_MOST_RETRIES = 200
 
 
 class Dismissal(msgspec.Struct, frozen=True):
@@ -56,11 +57,20 @@ class Pitfall(NamedTuple):
         return len({case.run.session for case in self.cases})
 
 
-def of_project(call: Call) -> list[Pitfall]:
+def of_project(call: Call, least_sessions: int = 1) -> list[Pitfall]:
     """Lists the pitfalls that are not dismissed, those met in the most sessions first."""
     if not (db := call.read(call.instance)):
         return []
-    found = _learnt(call, db, _failed_runs(call, db, ""))
+    failed = _failed_runs(call, db, "")
+    sessions = defaultdict[str, set[str]](set)
+    for run, failure in failed:
+        sessions[failure.key].add(run.session)
+    failed = [
+        (run, failure)
+        for run, failure in failed
+        if len(sessions[failure.key]) >= least_sessions or failure.is_about_relative_path
+    ]
+    found = [p for p in _learnt(call, db, failed) if p.sessions >= least_sessions]
     return sorted(found, key=lambda p: (p.sessions, len(p.cases), p.cases[0].run.at), reverse=True)
 
 
@@ -71,10 +81,9 @@ def met_again(call: Call, line: str, error: str, start: str) -> Pitfall | None:
     folder = _folder(call, failure, line, start)
     is_path = failure.is_about_relative_path
     runs = [
-        run
-        for run in _failed_runs(call, db, "" if is_path else head_of(failure.words)[0])
-        if (old := failure_of(run.command, run.error or ""))
-        and (old.key == failure.key or (is_path and old.is_about_relative_path))
+        (run, old)
+        for run, old in _failed_runs(call, db, "" if is_path else head_of(failure.words)[0])
+        if old.key == failure.key or (is_path and old.is_about_relative_path)
     ]
     for pitfall in _learnt(call, db, runs):
         same = [case for case in pitfall.cases if case.failure.key == failure.key]
@@ -94,8 +103,10 @@ def is_retired(call: Call, pitfall: Pitfall) -> bool:
     if not (db := call.read(call.instance)):
         return False
     last, project = pitfall.cases[0], call.checkout.project.id
-    word = last.failure.subject or head_of(last.failure.words)[0]
-    runs = command_runs.worked_since(db, project, last.run.at, word, _MOST_RETRIES)
+    program = head_of(last.failure.words)[0]
+    starts = re.compile(rf"(?:^|[;&|(/\n]) *{re.escape(program)}\b")  # spares most a parse
+    runs = command_runs.worked_since(db, project, last.run.at, last.failure.subject or program)
+    runs = [run for run in runs if starts.search(run.command)]
     return any(_disproves(call, db, run, last, pitfall.cure) for run in runs)
 
 
@@ -104,20 +115,20 @@ def dismiss(call: Call, pitfall: Pitfall) -> None:
     DISMISSALS.create(call.write(call.instance), project, Dismissal(pitfall.id), stamp)
 
 
-def _failed_runs(call: Call, db: Db, word: str) -> list[Run]:
-    return command_runs.latest_errors(db, call.checkout.project.id, word, _MOST_FAILURES)
+def _failed_runs(call: Call, db: Db, word: str) -> list[tuple[Run, Failure]]:
+    runs = command_runs.latest_errors(db, call.checkout.project.id, word, _MOST_FAILURES)
+    return [(run, found) for run in runs if (found := failure_of(run.command, run.error or ""))]
 
 
-def _learnt(call: Call, db: Db, runs: Iterable[Run]) -> list[Pitfall]:
+def _learnt(call: Call, db: Db, runs: Iterable[tuple[Run, Failure]]) -> list[Pitfall]:
     """Groups failures by mistake, and keeps the mistakes that were mended."""
     by_key = defaultdict[str, list[Case]](list)
-    for run in runs:
-        if failure := failure_of(run.command, run.error or ""):
-            case = Case(run, failure, _folder(call, failure, run.command, run.folder))
-            if len(by_key[failure.key]) < _MOST_CURES or not _cured(by_key[failure.key]):
-                later = tuple(command_runs.following(db, run, _NEXT_COMMANDS))
-                case = case._replace(cure=cure_for(failure, run, later, _root(call)))
-            by_key[failure.key].append(case)
+    for run, failure in runs:
+        case = Case(run, failure, _folder(call, failure, run.command, run.folder))
+        if len(by_key[failure.key]) < _MOST_EXAMINED:
+            later = tuple(command_runs.following(db, run, _NEXT_COMMANDS))
+            case = case._replace(cure=cure_for(failure, run, later, _root(call)))
+        by_key[failure.key].append(case)
     by_id = defaultdict[str, list[Case]](list)
     for key, cases in by_key.items():
         if cured := _cured(cases):
@@ -138,7 +149,7 @@ def _cured(cases: list[Case]) -> list[tuple[Case, Cure]]:
 
 
 def _usual(cured: list[tuple[Case, Cure]]) -> tuple[Case, Cure]:
-    """Returns the latest case among those that failed and were mended in the commonest way."""
+    """Returns the plainest case among those that failed and were mended in the commonest way."""
 
     def way(pair: tuple[Case, Cure]) -> tuple[object, ...]:
         case, cure = pair
@@ -147,7 +158,11 @@ def _usual(cured: list[tuple[Case, Cure]]) -> tuple[Case, Cure]:
         return cure.kind, *head_of(cure.words), *(w for w in cure.words if w.startswith("-"))
 
     counts = Counter(map(way, cured))
-    return max(cured, key=lambda pair: counts[way(pair)])
+    return max(cured, key=lambda pair: (counts[way(pair)], -_clutter(pair[0].failure)))
+
+
+def _clutter(failure: Failure) -> int:
+    return len(failure.words) + failure.words[0].count("/")
 
 
 def _disproves(call: Call, db: Db, run: Run, last: Case, cure: Cure) -> bool:
@@ -169,13 +184,15 @@ def _disproves(call: Call, db: Db, run: Run, last: Case, cure: Cure) -> bool:
 
 
 def _has_form(words: tuple[str, ...], old: Failure, cure: Cure) -> bool:
-    if not old.subject:
+    if not old.subject or cure.kind == "path":
         return words == old.words
     head = head_of(old.words)
     head = head[: head.index(old.subject) + 1] if old.subject in head else head
     added = {word for word in cure.words if word.startswith("-")} - {*old.words}
     is_heeded = old.complaint != "usage" and not added.isdisjoint(words)
     has_subject = any(holds(word, old.subject) for word in words)
+    if old.subject not in head and not {*verb_of(old.words)} <= {*words}:
+        return False
     return head_of(words)[: len(head)] == head and has_subject and not is_heeded
 
 

@@ -6,15 +6,27 @@ from margent_daemon.sources.conversations.error_lines import error_line
 @pytest.mark.parametrize(
     ("command", "output", "line"),
     [
-        ("tar --zap x", "tar: unrecognized option '--zap'\nTry --help", "tar: unrecognized option '--zap'"),
-        ("npm run x", "> shop@1 x\n\x1b[31mnpm error Missing script: x\x1b[0m", "npm error Missing script: x"),
+        (
+            "tar --zap x",
+            "tar: unrecognized option '--zap'\nTry --help",
+            "tar: unrecognized option '--zap'",
+        ),
+        (
+            "npm run x",
+            "> shop@1 x\n\x1b[31mnpm error Missing script: x\x1b[0m",
+            "npm error Missing script: x",
+        ),
         ("python a.py", "Traceback:\n  File a\nKeyError: 'a'", "KeyError: 'a'"),
-        ("tool -z", "usage: tool [-h]\ntool: error: unrecognized arguments: -z", "tool: error: unrecognized arguments: -z"),
+        (
+            "tool -z",
+            "usage: tool [-h]\ntool: error: unrecognized arguments: -z",
+            "tool: error: unrecognized arguments: -z",
+        ),
         ("git add out", "These paths are ignored:\nout\nhint: x", "These paths are ignored: out"),
         ("./deploy", "warning: slow\nnot from this branch", "not from this branch"),
         ("grep a b", "", None),
     ],
-)  # fmt: skip
+)
 def test_a_failure_is_told_by_its_most_specific_line(command, output, line):
     assert error_line(command, output, True) == line
 
