@@ -81,7 +81,7 @@ def test_the_guided_start_on_a_terminal(machine, shop):
     )
     assert status == 0, screen
     assert "Claude Code is connected" in screen
-    assert "integer cents" in screen.partition("$ margent query")[2]
+    assert "5433" in screen.partition("$ margent query")[2]
     assert os.listdir(machine.data) == ["moved-to"]
     assert "permissions" not in json.loads((machine.home / ".claude/settings.json").read_text())
     assert {p["name"] for p in shop.json("projects", "--all")["projects"]} == {"shop", "my api"}

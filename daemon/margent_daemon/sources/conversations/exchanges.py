@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from margent_daemon.sources.conversations import latest, outline, prose
 from margent_daemon.store.database import Db
@@ -94,7 +94,7 @@ def with_error(db: Db, scope: Scope, line: str) -> Exchange | None:
     phrase = f'"{indexed_phrase(line)}"'
     if _has_said(db, scope.asker, phrase):
         return None
-    printed = db.execute(
+    printed: list[Any] = db.execute(
         "SELECT session_id, at, command FROM (SELECT * FROM chat_commands"
         " WHERE project = ? AND error IS NOT NULL ORDER BY at DESC LIMIT ?) WHERE instr(error, ?)",
         (scope.project, _ERRORS_READ, line),
@@ -126,7 +126,7 @@ def _naming(db: Db, scope: Scope, topic: Sequence[str], kinds: str) -> list[Exch
 
 
 def _requests(db: Db, session: int, order: str, message: int) -> Iterator[tuple[int, str, str]]:
-    rows = db.execute(
+    rows: list[Any] = db.execute(
         "SELECT n, at, tool, substr(text, 1, ?) FROM chat_messages"
         f" WHERE session = ? AND {_IS_REQUEST} AND {order} LIMIT ?",
         (prose.READ_CHARS, session, message, _PROMPTS_READ),
