@@ -79,6 +79,8 @@ def cures(folder):
             ["git commit -S -m 'A long story'"],
             "`git commit -S -m …` worked",
         ),
+        ("ls --dots", "ls: unrecognized option '--dots'", ["ls -A"], "`ls -A` worked"),
+        ("npm test", 'Missing script: "test"', ["npm run test:unit"], "`npm run test:unit` worked"),
         ("bun run lint", 'error: Script not found "lint"', ["bun run lint:fix"], None),
         (WRONG, ERROR, ["git status", "tool login"], None),
         (WRONG, ERROR, ["tool list --wide 2>/dev/null | head"], None),

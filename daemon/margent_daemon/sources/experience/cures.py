@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from margent_daemon.sources.conversations.command_runs import Run
+from margent_daemon.sources.conversations.error_lines import complaint_in
 from margent_daemon.sources.experience.failures import (
     Failure,
     Words,
@@ -38,6 +39,7 @@ _HARMS = regex(
     r"|\bcurl\b.* -[a-zA-Z]*k\b|(?i:\b(?:drop|delete) (?:table|from|database)\b)"
     r"|\b(?:HUSKY|SKIP|\w*NO_VERIFY|\w*REJECT_UNAUTHORIZED)="
 )
+_VARIANT_THAT_ACTS = regex(r"[:-](?:fix|write|update|watch|prod\w*)$")
 _ASSIGNMENT = regex(r"(?:^|[\s;&])([A-Z][A-Z\d_]*=[^\s;&|'\"`]{1,60})(?=[\s;&])")
 _QUOTED = regex(r"'[^']*'|\"[^\"]*\"")
 _TERM = regex(r"[\w./-]+")
@@ -55,10 +57,13 @@ class Cure(NamedTuple):
 def cure_for(failure: Failure, failed: Run, later: tuple[Run, ...], root: str) -> Cure | None:
     """Finds what worked in place of a failure, among the same agent's next commands."""
     step: Cure | None = None
+    may_differ = True
     origin = folder_of(failed.command, failed.folder, root)
     for run in later:
         if run.is_after_edit and failure.complaint != "usage":
             return None
+        if run.error and failure.words in steps_of(run.command) and not complaint_in(run.error):
+            may_differ = may_differ and failure.complaint is None  # this very form has now run
         if not run.has_worked or (failure.complaint is None and hides_errors(run.command)):
             continue
         folder = folder_of(run.command, run.folder, root)
@@ -67,7 +72,9 @@ def cure_for(failure: Failure, failed: Run, later: tuple[Run, ...], root: str) -
                 continue
             tried = Cure("form", words, folder, run)
             cure = _moved(failure, failed, tried, root)
-            if cure := cure or (_reworded(failure, failed, tried) if folder == origin else None):
+            if not cure and may_differ and folder == origin:
+                cure = _reworded(failure, failed, tried)
+            if cure:
                 return None if _is_harmful(cure) else cure
             if words == failure.words:
                 return step if step and not _is_harmful(step) else None
@@ -155,16 +162,17 @@ def _avoids_subject(failure: Failure, failed: Run, tried: Cure) -> bool:
     head = head_of(old)
     if subject in head:  # a subcommand or script: only a near spelling of it counts
         at = head.index(subject)
-        is_swap = len(new) > at and new[:at] == old[:at] and new[at] != subject
-        is_swap = is_swap and not new[at].startswith((f"{subject}:", f"{subject}-"))
-        return is_swap and bool(difflib.get_close_matches(subject, [new[at]], cutoff=_ALIKE))
+        names = [name for name in head_of(new)[at:] if not _VARIANT_THAT_ACTS.search(name)]
+        is_near = difflib.get_close_matches(subject, names, cutoff=_ALIKE)
+        is_near = is_near or [name for name in names if name.startswith(f"{subject}:")]
+        return new[:at] == old[:at] and subject not in names and bool(is_near)
     if head_of(new)[: len(head)] != head or {*verb_of(old)} - {subject, *new}:
         return False
     if any(holds(word, subject) for word in new):
         return failure.complaint == "refusal" and _options(new) > _options(old)
     if len(new) == 1:  # a bare filter
         return False
-    if _are_alike(old, new):
+    if _are_alike(old, new) or {*old} - _options(old) == {*new} - _options(new):
         return True
     # The work may have moved along a pipeline, as long as it is on the same file.
     files = {word for words in steps_of(failed.command) for word in words[1:] if "/" in word}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.conversations.use_counts import JOB
 from margent_daemon.sources.experience import pitfall_text, pitfalls
 from margent_daemon.sources.experience.pitfalls import Case, Pitfall
 from margent_daemon.text.clock import day_of
@@ -13,6 +14,7 @@ from margent_protocol.operations import pitfalls as ops
 
 LEDGER_PREFIX = "pitfall:"  # then its id, a colon, and the failed call's id if there is one
 
+_WAIT_SECONDS = 2
 _MOST_EVIDENCE = 5
 _COMMAND_CHARS = 200
 _SHORT_ID_CHARS = 8
@@ -41,6 +43,7 @@ def dismiss(op: ops.PitfallsDismiss, call: Call) -> Reply[ops.Pitfall]:
 
 
 def described(call: Call) -> list[ops.Pitfall]:
+    call.core.jobs.wait_for(JOB, _WAIT_SECONDS)  # for the commands that hooks have just reported
     told = _tellings(call)
     return [_described(call, pitfall, told[pitfall.id]) for pitfall in pitfalls.of_project(call)]
 
