@@ -432,6 +432,6 @@ TARGETS = {
     "back reference": _typed(
         back_references.reference_in, ["Like we did for the export yesterday", "Where were we?"]
     ),
-    "pasted error": _typed(back_references.errors_in, ["TypeError: cannot add a price to None"]),
+    "pasted error": _typed(back_references.errors_in, ["TypeError: the cart total has no price"]),
     "git log": _typed(_git_log, ["Subject\0old.py\0new.py"]),
 }

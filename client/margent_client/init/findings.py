@@ -28,7 +28,7 @@ def _of(daemon: Daemon, folder: str) -> tuple[local.Learnt, str]:
     brief = daemon.call(hooks.Why(start=True), folder)[0].text
     untold = [pitfall for pitfall in failed.pitfalls if pitfall.text not in brief]
     sections = {
-        f"Mistakes that are answered if they recur (`margent pitfalls` has all {failed.total:,}):": [
+        f"Mistakes, answered if they recur (`margent pitfalls` has all {failed.total:,}):": [
             f"- {pitfall.text}" for pitfall in untold[:_SHOWN]
         ],
         "Your words that could be rules (`margent suggestions accept ID` keeps one):": [

@@ -141,6 +141,8 @@ def test_an_earlier_registry_keeps_what_belongs_together(clone, clocked):
     with contextlib.closing(apsw.Connection(str(clocked.data / "registry.db"))) as db:
         for column in ("use", "remote", "config_mark", "trail"):
             db.execute(f"ALTER TABLE checkouts DROP COLUMN {column}")
+        for column in ("has_prompted", "has_ended"):
+            db.execute(f"ALTER TABLE sessions DROP COLUMN {column}")
         for table in ("partings", "sync_left_out", "rules_waiting"):
             db.execute(f"DROP TABLE {table}")
         db.pragma("user_version", 8)
