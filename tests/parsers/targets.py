@@ -156,7 +156,7 @@ def _hook(host, data, bench):
 
 
 def _command_result(text):
-    endings = (outcomes.of_claude(text, None), outcomes.of_codex(text), outcomes.of_gemini(text))
+    endings = (outcomes.of_claude(text, True), outcomes.of_codex(text), outcomes.of_gemini(text))
     return [commands.kept_of(text, ending) for ending in endings if ending]
 
 

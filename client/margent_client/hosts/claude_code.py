@@ -25,9 +25,9 @@ HOOKS: dict[str, str | None] = {
     "SubagentStart": None,
     "UserPromptSubmit": None,
     "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash",
-    "PostToolUse": "Read",
+    "PostToolUse": "Read|Bash",  # a batch's results do not tell a refusal from an output
     "PostToolUseFailure": "Bash",
-    "PostToolBatch": None,  # also tells of the commands that worked, at no further process
+    "PostToolBatch": None,
     "Stop": None,
     "PreCompact": None,
     "SessionEnd": None,

@@ -26,11 +26,18 @@ class _Heard(NamedTuple):
     is_after_edit: bool
 
 
+class _Edited(NamedTuple):
+    """A command that its batch shows to have come after an edit."""
+
+    session: str
+    call: str
+
+
 class _Log:
     """What hooks have reported, and is not stored yet."""
 
     def __init__(self) -> None:
-        self.waiting: dict[str, list[_Heard]] = {}  # by job
+        self.waiting: dict[str, list[_Heard | _Edited]] = {}  # by job
         self.editors: dict[_Agent, bool] = {}  # that edited since their last command
         self.folders: dict[tuple[_Agent, str | None], str] = {}  # where each command began
         self.lock = threading.Lock()
@@ -49,16 +56,17 @@ def record(call: Call, event: Event, *_: object) -> None:
     """Queues an event's finished commands to be stored, and notes its edits."""
     if not (call.settings.capture and event.session_id):
         return
-    agent, outcomes, heard = (event.session_id, event.agent_id), event.outcomes, []
-    log = call.core.state(_Log)
-    with log.lock:
-        for made in event.tool_calls or [ToolCall(event.tool_name, None, event.tool_use_id)]:
+    agent, outcomes = (event.session_id, event.agent_id), event.outcomes
+    heard: list[_Heard | _Edited] = []
+    with (log := call.core.state(_Log)).lock:
+        for outcome in outcomes:
+            folder = log.folders.pop((agent, outcome.call), None) or call.path(".")
+            heard.append(_Heard(agent, outcome, call.now(), folder, log.editors.pop(agent, False)))
+        for made in event.tool_calls or [ToolCall(event.tool_name)]:
             if made.tool_name in EDITING_TOOLS and event.name != "PostToolUseFailure":
                 log.editors[agent] = True
-            elif outcomes and outcomes[0].call == made.tool_use_id:
-                folder = log.folders.get((agent, made.tool_use_id)) or call.path(".")
-                has_edited = log.editors.pop(agent, False)
-                heard.append(_Heard(agent, outcomes.pop(0), call.now(), folder, has_edited))
+            elif made.tool_name == "Bash" and made.tool_use_id and log.editors.pop(agent, False):
+                heard.append(_Edited(event.session_id, made.tool_use_id))
         if len(log.editors) > _MOST_REMEMBERED:
             del log.editors[next(iter(log.editors))]
     if heard:
@@ -77,11 +85,14 @@ def _store(key: str, job: Call) -> None:
     if not is_recorded(job):
         return
     runs, checkout = [], job.checkout
-    for (session, agent), outcome, at, began_in, is_after_edit in taken:
+    for (session, agent), outcome, at, began_in, is_after_edit in (
+        t for t in taken if isinstance(t, _Heard)
+    ):
         job.core.scheduler.give_way()
         line, error = commands.kept_of(outcome.command, Ending(outcome.output, outcome.has_failed))
         id_ = outcome.call or command_runs.UNNAMED + new_id()
         where = (checkout.project.id, at, agent, checkout.relative(began_in) or "")
         runs.append(Run(session, id_, *where, line, outcome.has_failed, error, is_after_edit))
     job.claim()
-    command_runs.add(job.write(job.instance, durable=False), runs)
+    command_runs.add(db := job.write(job.instance, durable=False), runs)
+    command_runs.mark_after_edit(db, [each for each in taken if isinstance(each, _Edited)])

@@ -200,6 +200,5 @@ _CONTRIBUTORS: Mapping[str, Sequence[Contributor]] = {
     "UserPromptSubmit": [pointers.give, prompts.answer, prompts.nudge, prompts.tell, _tell_news],
     "PreToolUse": [_touch_file, shell_rules.give, absence.after_absence],
     "PostToolUseFailure": [pitfalls.after_failure],
-    "PostToolBatch": [pitfalls.after_failure],
     "PostToolUse": [_touch_file, shell_rules.give, pitfalls.after_failure, absence.after_absence],
 }

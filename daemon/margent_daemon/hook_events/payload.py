@@ -7,7 +7,6 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from margent_daemon.sources.conversations.readers.model import text_at
 from margent_daemon.sources.conversations.readers.outcomes import Outcome, of_claude
 from margent_daemon.text.layout import tokens_in
 
@@ -26,7 +25,6 @@ class ToolCall(msgspec.Struct, frozen=True):
     tool_name: str = ""
     tool_input: Any = None  # a batch also holds the calls that the host refused as malformed
     tool_use_id: _Id | None = None
-    tool_response: msgspec.Raw = msgspec.Raw()  # parsed only for a command
 
 
 class Event(msgspec.Struct, frozen=True):
@@ -73,30 +71,14 @@ class Event(msgspec.Struct, frozen=True):
 
     @property
     def outcomes(self) -> list[Outcome]:
-        """The commands whose end it reports. A batch repeats a failure that had its own event."""
-        if self.name == "PostToolBatch":
-            ended = [_outcome(made, None) for made in self.tool_calls]
-        elif self.name == "PostToolUse" and self.error is None:
-            own = ToolCall(self.tool_name, self.tool_input, self.tool_use_id, self.tool_response)
-            ended = [_outcome(own, False)]
-        elif self.name in ("PostToolUse", "PostToolUseFailure") and not self.is_interrupt:
-            ending = of_claude(self.error, True)
-            ended = (
-                [Outcome(self.tool_use_id, self.command, *ending)]
-                if self.command and ending
-                else []
-            )
-        else:
+        """The command whose end it reports, if there is one."""
+        if not (self.command and self.name in ("PostToolUse", "PostToolUseFailure")):
             return []
-        return [outcome for outcome in ended if outcome]
-
-
-def _outcome(made: ToolCall, is_error: bool | None) -> Outcome | None:
-    command = made.tool_name == "Bash" and text_at(made.tool_input, "command")
-    if not command or (response := decode(bytes(made.tool_response), object)) is None:
-        return None
-    ending = of_claude(response, is_error)
-    return Outcome(made.tool_use_id, command, *ending) if ending else None
+        has_failed = self.name == "PostToolUseFailure" or self.error is not None
+        response = self.error if has_failed else decode(bytes(self.tool_response), object)
+        if response is None or self.is_interrupt or not (ending := of_claude(response, has_failed)):
+            return []
+        return [Outcome(self.tool_use_id, self.command, *ending)]
 
 
 @dataclass

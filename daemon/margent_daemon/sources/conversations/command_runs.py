@@ -79,7 +79,13 @@ def worked_since(db: Db, project: str, since: str, word: str) -> list[Run]:
 def add(db: Db, runs: Sequence[Run]) -> None:
     """Stores the runs that are neither stored nor erased."""
     new = [run for run in runs if not (run.call.startswith(UNNAMED) and _is_told(db, run))]
-    _insert(db, new, "UPDATE SET is_after_edit = 1 WHERE excluded.is_after_edit > is_after_edit")
+    _insert(db, new, "NOTHING")
+
+
+def mark_after_edit(db: Db, calls: Sequence[tuple[str, str]]) -> None:
+    """Notes that these runs came after an edit. Each is a session and a tool call's id."""
+    query = "UPDATE chat_commands SET is_after_edit = 1 WHERE session_id = ? AND call = ?"
+    db.executemany(query, calls)
 
 
 def replace(db: Db, runs: Sequence[Run]) -> None:

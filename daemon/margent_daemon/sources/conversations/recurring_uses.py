@@ -62,7 +62,7 @@ class Tally:
 
 def tallies(db: Db, only: str | None) -> Iterator[tuple[str, uses.Use, Tally]]:
     """Yields what was used in each project's latest conversations, or in one project's."""
-    for (project,) in db.execute(_PROJECTS, (only,)).fetchall():
+    for (project,) in list(db.execute(_PROJECTS, (only,))):
         since = db.execute(_START, (project, _MOST_SESSIONS)).get or ""
         for use, tally in _of_project(db, project, since).items():
             yield project, use, tally

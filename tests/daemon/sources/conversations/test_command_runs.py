@@ -51,6 +51,8 @@ def is_on_disk(folder, text):
 def test_a_transcript_gives_each_finished_command(lab):
     chat = fail(Transcript(lab).user("List it")).reject("No", command="rm -r x")
     fail(chat, "sleep 9", "").records[-1]["toolUseResult"] = {"interrupted": True}
+    fail(chat, "ls /etc").records[-1]["message"]["content"][0]["content"] = "ls was blocked."
+    chat.records[-1]["version"] = "2.1.358"
     chat.tool("Edit", file_path="a.py").tool("Bash", ERROR, command="ls --walrus | head")
     chat.fields |= {"cwd": str(lab.write("web/a").parent), "isSidechain": True, "agentId": "a1"}
     chat.tool("Bash", "Exit code 1", command="cat <<EOF\nBody\nEOF").index()
@@ -128,10 +130,11 @@ def test_hooks_and_the_transcript_meet_in_one_row(lab):
     lab.hook("PostToolUseFailure", "s", **bash("top", "2", error="Stopped", is_interrupt=True))
     batch = [
         bash("ls -w", id_, tool_response=f"Exit code 2\n{ERROR}"),
-        bash("rm -r x", "3", tool_response="PreToolUse:Bash hook error: No"),
+        bash("rm -r x", "3", tool_response="A refusal, in any words"),
         {"tool_name": "Write", "tool_input": {"file_path": "a.py"}, "tool_use_id": "4"},
-        bash("ls", "5", tool_response="a.py\n" * 500_000),
+        bash("ls", "5", tool_response="a.py"),
     ]
+    lab.hook("PostToolUse", "s", **bash("ls", "5", tool_response={"stdout": "a.py\n" * 500_000}))
     lab.hook("PostToolBatch", "s", tool_calls=batch)
     expected = [(*FAILED, False), (*WORKED, True)]
     assert stored(lab, "command, has_failed, error, is_after_edit") == expected
@@ -142,7 +145,7 @@ def test_hooks_and_the_transcript_meet_in_one_row(lab):
 def test_a_command_is_filed_under_the_folder_that_it_began_in(lab):
     lab.bash("cd web", tool_use_id="1")
     web = lab.write("web/a").parent
-    lab.hook("PostToolBatch", cwd=str(web), tool_calls=[bash("cd web", "1", tool_response="")])
+    lab.hook("PostToolUse", cwd=str(web), **bash("cd web", "1", tool_response={"stdout": ""}))
     assert stored(lab, "folder") == [("",)]
 
 
@@ -262,7 +265,7 @@ def test_patterns_count_history_once_and_offer_only_what_works(lab):
         chat.tool("Read", file_path="a.py").tool("Grep", pattern="RETRY")
         chat.tool("Bash", command="make check").index()
     id_ = chat.records[-1]["message"]["content"][0]["tool_use_id"]
-    lab.hook("PostToolBatch", "c", tool_calls=[bash("make check", id_, tool_response="")])
+    lab.hook("PostToolUse", "c", **bash("make check", id_, tool_response={"stdout": ""}))
     found = lab.json("patterns")
     assert [(p["text"], p["count"], p["works"]) for p in found["commands"]] == [
         ("make check", 3, True),

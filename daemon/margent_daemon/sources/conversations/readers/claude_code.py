@@ -83,11 +83,7 @@ def _user(record: Record, context: Context) -> Iterator[Message]:
     results = [block for block in blocks if block.get("type") == "tool_result"]
     for result in results:
         if (call := text_at(result, "tool_use_id")) in context.running:
-            ending = outcomes.of_claude(result.get("content"), bool(result.get("is_error")))
-            is_cut = record.get("toolDenialKind") or record_at(record, "toolUseResult").get(
-                "interrupted"
-            )
-            commands.finish(context, call, None if is_cut else ending)
+            commands.finish(context, call, _ending(result, record))
         path = context.awaited.pop(call, None)
         if path and not result.get("is_error"):
             text = without_injections(prose_of(result.get("content")))
@@ -104,6 +100,16 @@ def _user(record: Record, context: Context) -> Iterator[Message]:
         yield replies.reply(replies.PLAN, text)
     elif not record.get("isMeta"):
         yield from _prompt(text, record)
+
+
+def _ending(result: Record, record: Record) -> outcomes.Ending | None:
+    content, is_error = result.get("content"), bool(result.get("is_error"))
+    if record.get("toolDenialKind") or record_at(record, "toolUseResult").get("interrupted"):
+        return None
+    # A refusal can have any wording, but these versions give every failure its exit code.
+    if is_error and text_at(record, "version") >= "2.1" and "Exit code" not in prose_of(content):
+        return None
+    return outcomes.of_claude(content, is_error)
 
 
 def _replies(

@@ -41,18 +41,18 @@ class Outcome(NamedTuple):
     has_failed: bool
 
 
-def of_claude(response: Any, is_error: bool | None) -> Ending | None:
-    """Reads Claude Code's result. `is_error` is None where the host does not say."""
+def of_claude(response: Any, is_error: bool) -> Ending | None:
+    """Reads Claude Code's result."""
     if isinstance(response, dict) and "stdout" in response:
         if response.get("interrupted") or response.get("backgroundTaskId"):
             return None
-        return Ending(_streams(response), bool(is_error))
+        return Ending(_streams(response), is_error)
     text = prose_of(response)
     if _UNFINISHED.match(text):
         return None
-    if is_error is not False and (status := _EXIT_CODE.match(text)):
+    if is_error and (status := _EXIT_CODE.match(text)):
         return of_status(text[status.end() :], int(status[1]))
-    return Ending(clipped(text), bool(is_error))
+    return Ending(clipped(text), is_error)
 
 
 def of_codex(text: str) -> Ending | None:
