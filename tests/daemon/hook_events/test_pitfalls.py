@@ -190,6 +190,8 @@ def test_a_dismissal_lasts_and_holds_no_text(lab, tmp_path):
     db = lab.machine.core.stores.open(lab.json("stats")["instance"])
     with db.reading() as reader:
         assert json.loads(reader.execute("SELECT body FROM records").get) == {"pitfall": id_}
+    lab.text("export", tmp_path / "all.jsonl")
+    assert id_ in (tmp_path / "all.jsonl").read_text()
 
 
 def test_a_pitfall_is_erased_with_its_conversation(lab):
