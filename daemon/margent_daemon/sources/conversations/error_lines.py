@@ -57,7 +57,7 @@ _ERROR_START = regex(r"(?i)(?:[\w.-]+:? )?(?:\w*error|fatal|err!)[: ]|" + f"{_WR
 _SPEAKER = regex(r"(?:\S*/)?([\w.()+-]+):(?! *\d+[:-] ?$)")
 _SHELLS = frozenset({"sh", "bash", "-bash", "zsh", "dash", "fish", "(eval)"})
 _HIDES_STATUS = regex(r"[|;\n]")
-_PROGRAM = regex(r"(?:^|[|;&\n(])\s*(?:\w+=\S* +)*(?:[^\s|;&(]*/)?([\w.+-]+)")
+_PROGRAM = regex(r"(?:^|[|;&\n(])[ \t]*(?:\w+=\S* +)*(?:[^\s|;&(]*/)?([\w.+-]+)")
 _WORD = regex(r"[\w./*@-]+")
 _QUOTED = regex(r"['\"`]([^\s'\"`]+)['\"`]")
 _SHOWS_TEXT = regex(
