@@ -46,6 +46,8 @@ class Hit(Message):
     project: str | None
     before: Message | None  # what the person or the assistant said just before
     after: Message | None
+    passage: str = ""  # the part of the text that answers, on one line
+    is_earlier: bool = False  # a later hit is about the same thing
 
 
 class Step(Struct):
@@ -58,6 +60,7 @@ class Step(Struct):
 class Hits(Struct):
     hits: list[Hit]
     next: list[Step]
+    unknown: list[str] = []  # the question's subjects that no conversation mentions
 
 
 @operation("recall", Effect.READS, '"what did we decide about auth last week"', mcp=Mcp.TOOL)

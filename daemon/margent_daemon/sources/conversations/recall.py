@@ -30,6 +30,19 @@ def search(call: Call, text: str, limit: int, file: str | None = None) -> list[o
     )
 
 
+def find(call: Call, text: str, limit: int) -> ops.Hits:
+    """Finds the passages that best answer a question. Too slow for a hook."""
+    from margent_daemon.sources.conversations import search as conversations_search
+
+    hits = conversations_search.search(
+        call, call.stores(), text, limit, EVERYTHING, conversations_search.THOROUGH
+    )
+    stems = {form for term in telling_terms(text) for form in term.forms}
+    for hit in hits:
+        hit.passage = excerpt(hit.text, stems, _HIT_CHARS)
+    return ops.Hits(hits, [])
+
+
 def recall(op: ops.Recall, call: Call) -> Reply[ops.Hits]:
     from margent_daemon.sources.conversations import search as conversations_search
 
