@@ -1,5 +1,7 @@
 """The tools, derived from the catalogue, and what a call to one asks for."""
 
+import re
+import shlex
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,17 +12,21 @@ from margent_protocol.catalogue import MORE, TOOLS, tool_name
 from margent_protocol.declaration import AnyOperation, Effect, Mcp, description_of
 from margent_protocol.errors import InputError
 from margent_protocol.messages import suggesting
+from margent_protocol.synonyms import in_usual_spelling
 
 INSTRUCTIONS = (
     "Margent is this project's long-term memory. Before you guess, search or ask about a "
-    "convention, a past decision or a set-up detail, `query` it; it refuses rather than guess. "
-    "Starting on a topic, `pulse` it: decisions, docs, past talk and code in one call. Each "
-    "line ends with the operation that reads more, which the tool `more` runs. "
+    "convention, a past decision or a set-up detail, `query` it: it answers from memory, or "
+    "quotes past talk, docs and commands for you to judge. Starting on a topic, `pulse` it: "
+    "decisions, docs, past talk and code in one call. To run a `margent ...` step that an "
+    "answer prints, pass it to the tool `more` as `op`. "
     "`add` what a later session would need and cannot read from the code: the user's "
     "corrections, decisions with their reasons, hard-won facts. Never secrets, task progress "
     "or what Margent just told you. Give `cues` (how someone would put it when it matters, in "
     "other words than the term) and, for a rule, `paths`. The same term again replaces the value."
 )
+
+_STEP_COST = re.compile(r" \(~[\d,]+ tokens\)$")
 
 # MCP's defaults are the worst case: a tool that destroys, out in the world.
 _ANNOTATIONS = {
@@ -76,7 +82,10 @@ def _definition_of_more() -> dict[str, Any]:
         "inputSchema": {
             "type": "object",
             "properties": {
-                "op": {"type": "string", "description": "Leave out to see what each does"},
+                "op": {
+                    "type": "string",
+                    "description": "A name, or a step as printed. Leave out to see what each does",
+                },
                 "fields": {"type": "object"},
                 "help": {"type": "boolean", "description": "Only describe its fields"},
             },
@@ -109,16 +118,46 @@ def _by_name(arguments: dict[str, Any]) -> Order | Reply:
         return Reply(f'{error}. Call it as {{"op": "NAME", "fields": {{...}}}}.', is_error=True)
     if not asked.op:
         return listing(BY_NAME)
-    op = _NAMED.get(tool_name(asked.op))
-    if op is None:
-        advice = "Leave out `op` to list them."
-        problem = f"there is no operation {asked.op[:100]!r}"
-        return Reply(suggesting(problem, asked.op, BY_NAME | TOOLS, advice), is_error=True)
+    try:
+        op, arguments_in_line = _split(asked.op)
+    except InputError as error:
+        return Reply(str(error), is_error=True)
     if op.declared.mcp is Mcp.RELAYED:
         return Reply("call a gateway tool by its own name, SERVER__TOOL", is_error=True)
     if op.declared.mcp is Mcp.NO:
         return Order(op.declared.name, {})  # the daemon refuses it, and says what to do instead
-    return Reply(_help(op)) if asked.help else _checked(op, asked.fields)
+    if asked.help or arguments_in_line == ["--help"]:
+        return Reply(_help(op))
+    if arguments_in_line:
+        return _parsed(op, arguments_in_line, asked.fields)
+    return _checked(op, asked.fields)
+
+
+def _split(line: str) -> tuple[type[AnyOperation], list[str]]:
+    """Splits a command line into its operation and the words after it. No shell is involved."""
+    try:
+        words = shlex.split(_STEP_COST.sub("", line).strip("` "))
+    except ValueError as error:
+        raise InputError(f"`op` cannot be read as a command line: {str(error).lower()}") from None
+    words = in_usual_spelling(words[1:] if words[:1] == ["margent"] else words)
+    for length in (2, 1):
+        if op := _NAMED.get(tool_name(" ".join(words[:length]))):
+            return op, words[length:]
+    name = " ".join(words[:2])[:100]
+    problem, advice = f"there is no operation {name!r}", "Leave out `op` to list them."
+    raise InputError(suggesting(problem, name, BY_NAME | TOOLS, advice))
+
+
+def _parsed(op: type[AnyOperation], words: list[str], fields: dict[str, Any]) -> Order | Reply:
+    from margent_protocol.command_line import parse_verb  # loads typer
+
+    try:
+        parsed = parse_verb([*op.declared.verb.split(), *words])
+    except InputError as error:
+        return Reply(f"{error}\n{_help(op)}", is_error=True)
+    if parsed.instance is not None or parsed.as_json:
+        return Reply("--instance and --json are for the command line only", is_error=True)
+    return _checked(op, parsed.fields | _without_nulls(fields))
 
 
 def _checked(op: type[AnyOperation], given: dict[str, Any]) -> Order | Reply:

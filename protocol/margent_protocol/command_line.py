@@ -17,6 +17,7 @@ from typer.core import TyperGroup
 from margent_protocol import VERSION, completion
 from margent_protocol.catalogue import OPERATIONS
 from margent_protocol.declaration import AnyOperation, Field, description_of, fields_of
+from margent_protocol.errors import InputError
 from margent_protocol.synonyms import after_common_options, in_usual_spelling
 
 PROGRAM = "margent"
@@ -50,6 +51,20 @@ def parse(words: Sequence[str]) -> Invocation | int:
     is_completing = _COMPLETING in os.environ  # then the words are in other variables
     app = _app(first if first in _FAMILIES and not is_completing else None)
     parsed: Invocation | int = app.main(usual, prog_name=PROGRAM, standalone_mode=False)
+    return parsed
+
+
+def parse_verb(words: Sequence[str]) -> Invocation:
+    """Parses words that start with a verb, and never prints. Bad usage raises InputError."""
+    usual = in_usual_spelling(words)
+    if not usual or usual[0] not in _FAMILIES:
+        raise InputError("a command starts with a verb")
+    app = _app(usual[0])
+    try:
+        with app.make_context(PROGRAM, usual, help_option_names=[]) as context:
+            parsed: Invocation = app.invoke(context)
+    except typer.TyperException as error:
+        raise InputError(error.format_message()) from None
     return parsed
 
 

@@ -14,7 +14,7 @@ SNAPSHOT = Path(__file__).with_name("catalogue.txt")
 
 def of_today():
     found = {f"tool {tool['name']}": set() for tool in tools.definitions()}
-    found["tool more"] = set(tools.BY_NAME)
+    found["tool more"] = {*tools.BY_NAME, *tools.TOOLS}
     for op in OPERATIONS.values():
         verb, fields = op.declared.verb, fields_of(op)
         places = [field.name for field in fields if not field.flag]

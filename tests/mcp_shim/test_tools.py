@@ -68,6 +68,36 @@ def test_an_operation_may_be_spelt_as_a_tool_a_verb_or_a_batch_op(name):
     assert tools.interpret(tools.MORE, asked) == tools.Order("todo.done", {"id": "k3"})
 
 
+@pytest.mark.parametrize(
+    ("line", "op", "fields"),
+    [
+        ("focus 9caaa981", "focus", {"id": "9caaa981"}),
+        ("`margent full 3f2a --page 2`", "full", {"session": "3f2a", "page": 2}),
+        ("margent digest 3f2a (~1,200 tokens)", "digest", {"session": "3f2a"}),
+        ("docs_show k3j9", "docs.show", {"node": "k3j9"}),
+        ("margent todo done k3", "todo.done", {"id": "k3"}),
+        ("margent todo list", "todos", {}),
+        ("query 'a b' $(c) ; d", "query", {"text": "a b $(c) ; d"}),
+        ("margent guard off --anything", "guard.off", {}),  # which the daemon refuses
+    ],
+)
+def test_a_command_line_is_read_as_the_command_reads_it(line, op, fields):
+    order = tools.interpret(tools.MORE, {"op": line})
+    assert order.op == op
+    assert fields.items() <= order.fields.items()
+
+
+@pytest.mark.parametrize("op", [*tools.BY_NAME.values(), *tools.TOOLS.values()])
+def test_every_example_runs_through_more(op):
+    assert tools.interpret(tools.MORE, {"op": op.declared.example}).op == op.declared.name
+
+
+@pytest.mark.parametrize("line", ["full a -h", "full a --help", "--version", "margent", "full 'a"])
+def test_no_command_line_prints_among_the_messages(line, capfd):
+    assert tools.interpret(tools.MORE, {"op": line}).is_error
+    assert capfd.readouterr() == ("", "")
+
+
 def test_null_means_left_out():
     order = tools.interpret("add", {"term": "a", "value": "b", "paths": None})
     assert order.fields == {"term": "a", "value": "b"}
@@ -77,6 +107,8 @@ def test_null_means_left_out():
     ("arguments", "told"),
     [
         ({"op": "histroy"}, "Did you mean 'history'?"),
+        ({"op": "full 3f2a --pge 2"}, "No such option"),
+        ({"op": "list --instance other"}, "command line only"),
         ({"op": "history"}, '"required":["id"]'),
         ({"op": "list", "fields": {"limit": "many"}}, '"limit":{"type":"integer"'),
         ({"op": "list", "fields": {"knd": "rule"}}, "there is no field 'knd'"),

@@ -58,7 +58,9 @@ def _add_rule(settings: Document, _: Registration) -> None:
 
 def _remove_rule(settings: Document) -> None:
     rules = existing(existing(settings, "permissions", {}), "allow", [])
-    for rule in ALLOW_RULES:
+    # Which operations are tools differs between versions.
+    for tool in (*map(catalogue.tool_name, catalogue.OPERATIONS), catalogue.MORE):
+        rule = f"{ALLOW_ALL}__{tool}"
         if rule in rules:
             rules.remove(rule)
 

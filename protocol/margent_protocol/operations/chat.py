@@ -133,9 +133,9 @@ class Exchange(Struct):
     next: list[Step]
 
 
-@operation("focus", Effect.READS, "9b1c44d0", mcp=Mcp.BY_NAME)
+@operation("focus", Effect.READS, "9b1c44d0", mcp=Mcp.TOOL)
 class Focus(Operation[Exchange]):
-    """Read the exchange around a message that `recall` or `decisions` found."""
+    """Read the exchange around a message that another answer quoted."""
 
     id: _Reference
     about: Annotated[Line | None, argument("For a session: words that find the place")] = None
@@ -174,7 +174,7 @@ class Rows(Struct):
     rows: list[Message]
 
 
-@operation("chat list", Effect.READS, "--kind human --from 2026-03-01", mcp=Mcp.TOOL)
+@operation("chat list", Effect.READS, "--kind human --from 2026-03-01", mcp=Mcp.BY_NAME)
 class ChatList(Operation[Rows]):
     """List every stored message that fits, oldest first, with exact totals."""
 
@@ -214,7 +214,7 @@ class Counts(Struct):
     groups: dict[str, int]
 
 
-@operation("chat count", Effect.READS, '--match "redis OR valkey" --by month', mcp=Mcp.TOOL)
+@operation("chat count", Effect.READS, '--match "redis OR valkey" --by month', mcp=Mcp.BY_NAME)
 class ChatCount(Operation[Counts]):
     """Count the stored messages that fit, exactly."""
 

@@ -40,9 +40,9 @@ class Hits(Struct):
     hits: list[Passage]
 
 
-@operation("docs search", Effect.READS, '"how are refunds retried"', mcp=Mcp.BY_NAME)
+@operation("docs search", Effect.READS, '"how are refunds retried"', mcp=Mcp.TOOL)
 class DocsSearch(Operation[Hits]):
-    """Find the sections of indexed documents that answer a question."""
+    """Find the sections of the project's documents that answer a question, by meaning too."""
 
     text: Annotated[Text, argument("A question or a few words")]
     limit: Limit = 5
@@ -54,9 +54,9 @@ class Shown(Struct):
     children: list[str]  # ids
 
 
-@operation("docs show", Effect.READS, "k3j9", mcp=Mcp.BY_NAME)
+@operation("docs show", Effect.READS, "k3j9", mcp=Mcp.TOOL)
 class DocsShow(Operation[Shown]):
-    """Read a section or an added node in full."""
+    """Read a document's section, or an added node, in full."""
 
     node: Annotated[Line, argument(_NODE)]
 

@@ -1,6 +1,6 @@
 """Asking, what could not be answered, and the user's own vocabulary."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
@@ -23,17 +23,27 @@ class OtherInstance(Struct):
     instance: str
 
 
+class Quotation(Struct):
+    kind: Literal["rule file", "document", "command", "conversation"]
+    text: str
+    source: str  # a file with its headings, or who spoke
+    at: str  # when it was said, run or last read
+    next: str | None  # the verb and arguments that read more
+
+
 class Answer(Struct):
     answer: Memory | None
     nearest: list[Memory]
     elsewhere: list[OtherInstance]  # that have an answer, which only `--instance` shows
+    quotations: list[Quotation] = []  # that may hold the answer, when no memory surely does
 
 
 @operation("query", Effect.READS, '"staging database port"', mcp=Mcp.ALWAYS_LOADED)
 class Query(Operation[Answer]):
-    """Look up one remembered answer, with its source.
+    """Ask anything about this project: a sure answer from memory, or else dated quotations.
 
-    When it is not sure it refuses, shows the nearest entries, logs the gap and exits 1.
+    The quotations come from conversations, documents, rule files and commands that worked.
+    Without a sure answer it also lists the nearest memories, logs the gap and exits 1.
     """
 
     text: Annotated[Text, argument("The question, or a few words")]
