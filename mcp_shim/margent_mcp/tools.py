@@ -8,7 +8,7 @@ import msgspec
 
 from margent_mcp.schemas import schema_of
 from margent_protocol import catalogue
-from margent_protocol.catalogue import MORE, TOOLS, tool_name
+from margent_protocol.catalogue import ARGV, MORE, TOOLS, tool_name
 from margent_protocol.declaration import AnyOperation, Effect, Mcp, description_of
 from margent_protocol.errors import InputError
 from margent_protocol.messages import suggesting
@@ -128,8 +128,8 @@ def _by_name(arguments: dict[str, Any]) -> Order | Reply:
         return Order(op.declared.name, {})  # the daemon refuses it, and says what to do instead
     if asked.help or arguments_in_line == ["--help"]:
         return Reply(_help(op))
-    if arguments_in_line:
-        return _parsed(op, arguments_in_line, asked.fields)
+    if arguments_in_line:  # the daemon parses them, since the parser would double this process
+        return Order(op.declared.name, _without_nulls(asked.fields) | {ARGV: arguments_in_line})
     return _checked(op, asked.fields)
 
 
@@ -146,18 +146,6 @@ def _split(line: str) -> tuple[type[AnyOperation], list[str]]:
     name = " ".join(words[:2])[:100]
     problem, advice = f"there is no operation {name!r}", "Leave out `op` to list them."
     raise InputError(suggesting(problem, name, BY_NAME | TOOLS, advice))
-
-
-def _parsed(op: type[AnyOperation], words: list[str], fields: dict[str, Any]) -> Order | Reply:
-    from margent_protocol.command_line import parse_verb  # loads typer
-
-    try:
-        parsed = parse_verb([*op.declared.verb.split(), *words])
-    except InputError as error:
-        return Reply(f"{error}\n{_help(op)}", is_error=True)
-    if parsed.instance is not None or parsed.as_json:
-        return Reply("--instance and --json are for the command line only", is_error=True)
-    return _checked(op, parsed.fields | _without_nulls(fields))
 
 
 def _checked(op: type[AnyOperation], given: dict[str, Any]) -> Order | Reply:

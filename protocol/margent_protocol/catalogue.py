@@ -135,6 +135,7 @@ SECTIONS: dict[str, list[type[AnyOperation]]] = {
 OPERATIONS = {op.declared.name: op for ops in SECTIONS.values() for op in ops}
 _AS_GOOD_AS_NO_LIMIT = 10**9  # and far from what overflows in SQLite
 MORE = "more"  # the MCP tool that reaches the other operations by name
+ARGV = "@argv"  # among a request's fields: more of them, as the words after the verb
 
 
 def tool_name(verb: str) -> str:

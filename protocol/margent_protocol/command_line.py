@@ -54,18 +54,18 @@ def parse(words: Sequence[str]) -> Invocation | int:
     return parsed
 
 
-def parse_verb(words: Sequence[str]) -> Invocation:
-    """Parses words that start with a verb, and never prints. Bad usage raises InputError."""
-    usual = in_usual_spelling(words)
-    if not usual or usual[0] not in _FAMILIES:
-        raise InputError("a command starts with a verb")
-    app = _app(usual[0])
+def fields_from(op: type[AnyOperation], arguments: Sequence[str]) -> dict[str, Any]:
+    """Parses the words after a verb, and never prints. Bad usage raises InputError."""
+    words = [*op.declared.verb.split(), *arguments]
+    app = _app(words[0])
     try:
-        with app.make_context(PROGRAM, usual, help_option_names=[]) as context:
+        with app.make_context(PROGRAM, words, help_option_names=[]) as context:
             parsed: Invocation = app.invoke(context)
     except typer.TyperException as error:
-        raise InputError(error.format_message()) from None
-    return parsed
+        raise InputError(f"{error.format_message()}\nExample: {op.declared.example}") from None
+    if parsed.op is not op or parsed.instance is not None or parsed.as_json:
+        raise InputError("--instance and --json are for the command line only")
+    return parsed.fields
 
 
 class _VerbGroup(TyperGroup):

@@ -133,8 +133,9 @@ def test_a_daemon_that_cannot_start_fails_the_call_and_not_the_shim(machine, shi
 
 def test_it_stays_small(machine, shim):
     shim.say(id=0, method="tools/list")
-    shim.call(1, "query", text="port")
-    assert [shim.hear()["id"], shim.hear()["id"]] == [0, 1]
+    shim.call(1, "more", op="margent query port")
+    assert shim.hear()["id"] == 0
+    assert "No sure answer" in shim.hear()["result"]["content"][0]["text"]
     assert psutil.Process(shim.pid).memory_info().rss < 25 * 2**20
     probe = "import sys, margent_mcp.server; print({'typer', 'trio', 'mcp'} & set(sys.modules))"
     assert machine.execute([sys.executable, "-c", probe]).stdout == "set()\n"

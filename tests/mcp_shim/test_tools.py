@@ -7,10 +7,16 @@ import pytest
 
 from margent_mcp import tools
 from margent_mcp.schemas import schema_of
-from margent_protocol.catalogue import OPERATIONS
+from margent_protocol.catalogue import ARGV, OPERATIONS, build
+from margent_protocol.command_line import fields_from
 from margent_protocol.declaration import Effect, Line, Mcp, Operation, fields_of, option
+from margent_protocol.errors import InputError
 
 DEFINED = {tool["name"]: tool for tool in tools.definitions()}
+
+
+def fields_in(order):
+    return fields_from(OPERATIONS[order.op], order.fields.get(ARGV, []))
 
 
 def test_the_set_is_within_its_budget():
@@ -78,23 +84,26 @@ def test_an_operation_may_be_spelt_as_a_tool_a_verb_or_a_batch_op(name):
         ("margent todo done k3", "todo.done", {"id": "k3"}),
         ("margent todo list", "todos", {}),
         ("query 'a b' $(c) ; d", "query", {"text": "a b $(c) ; d"}),
-        ("margent guard off --anything", "guard.off", {}),  # which the daemon refuses
     ],
 )
 def test_a_command_line_is_read_as_the_command_reads_it(line, op, fields):
     order = tools.interpret(tools.MORE, {"op": line})
     assert order.op == op
-    assert fields.items() <= order.fields.items()
+    assert fields.items() <= fields_in(order).items()
 
 
 @pytest.mark.parametrize("op", [*tools.BY_NAME.values(), *tools.TOOLS.values()])
 def test_every_example_runs_through_more(op):
-    assert tools.interpret(tools.MORE, {"op": op.declared.example}).op == op.declared.name
+    order = tools.interpret(tools.MORE, {"op": op.declared.example})
+    assert type(build(OPERATIONS[order.op], fields_in(order))) is op
 
 
-@pytest.mark.parametrize("line", ["full a -h", "full a --help", "--version", "margent", "full 'a"])
-def test_no_command_line_prints_among_the_messages(line, capfd):
-    assert tools.interpret(tools.MORE, {"op": line}).is_error
+@pytest.mark.parametrize(
+    "line", ["full a -h", "full --pge 2", "list --instance a", "gaps --json dismiss a"]
+)
+def test_bad_usage_is_an_error_and_prints_nothing(line, capfd):
+    with pytest.raises(InputError):
+        fields_in(tools.interpret(tools.MORE, {"op": line}))
     assert capfd.readouterr() == ("", "")
 
 
@@ -107,8 +116,8 @@ def test_null_means_left_out():
     ("arguments", "told"),
     [
         ({"op": "histroy"}, "Did you mean 'history'?"),
-        ({"op": "full 3f2a --pge 2"}, "No such option"),
-        ({"op": "list --instance other"}, "command line only"),
+        ({"op": "full 'a"}, "no closing quotation"),
+        ({"op": "margent"}, "there is no operation"),
         ({"op": "history"}, '"required":["id"]'),
         ({"op": "list", "fields": {"limit": "many"}}, '"limit":{"type":"integer"'),
         ({"op": "list", "fields": {"knd": "rule"}}, "there is no field 'knd'"),

@@ -165,11 +165,21 @@ class Dispatcher:
             fields = msgspec.json.decode(request.fields, type=dict[str, Any])
         except (ValueError, RecursionError) as error:
             raise InputError(f"the fields are not a JSON object: {error}") from None
+        if catalogue.ARGV in fields:
+            fields = self._parsed(op, fields.pop(catalogue.ARGV)) | fields
         if echo := hook_health.echo(self._core, fields.get("text")):
             return frames.Result(echo, echo.decode())
         caller = dataclasses.replace(caller, instance=request.instance, channel=request.channel)
         answer = self._run(request.id, op, fields, caller)
         return self._paged(op, answer) if request.channel == "mcp" else answer
+
+    def _parsed(self, op: type[AnyOperation], words: object) -> dict[str, Any]:
+        from margent_protocol.command_line import fields_from
+
+        if not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
+            raise InputError(f"{catalogue.ARGV} takes a list of words")
+        with self._parsing:
+            return fields_from(op, words)
 
     def _paged(self, kind: type[AnyOperation], answer: _Outcome) -> _Outcome:
         """The answer with no more text than an agent should be given at once."""
