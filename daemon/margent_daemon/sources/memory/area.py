@@ -10,7 +10,6 @@ from margent_daemon.sources.memory import (
     revisions,
 )
 from margent_daemon.sources.memory.anchors import verify
-from margent_daemon.sources.memory.query import verb
 from margent_daemon.sources.memory.rule_files import importer
 from margent_daemon.sources.memory.rule_files.refresh import refresh
 from margent_daemon.sources.memory.team import notices, share, trust
@@ -35,7 +34,6 @@ AREA = Area(
         ops.Unforget: edit.unforget,
         hook_ops.Mute: trust.mute,
         hook_ops.Unmute: trust.mute,
-        search_ops.Query: after(refresh, notices.with_remarks(verb.query)),
         ops.List: after(refresh, notices.with_remarks(browse.list_)),
         ops.Glob: after(refresh, glob_preview.glob),
         ops.Show: after(refresh, browse.show),

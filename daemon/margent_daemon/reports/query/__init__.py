@@ -1,0 +1,1 @@
+"""`query`: a sure answer from memory, or else quotations from every other source."""
