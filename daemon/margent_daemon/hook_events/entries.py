@@ -1,6 +1,6 @@
 """A memory as one line of injected context.
 
-Injected text carries the host's authority, so it is labelled, sourced and kept to its line.
+Injected text carries the host's authority, so it is labelled, dated, sourced and kept to its line.
 """
 
 from margent_daemon.hook_events.ledger import Entry
@@ -8,6 +8,7 @@ from margent_daemon.runtime.call import Call
 from margent_daemon.sources.memory import index, secrets, view
 from margent_daemon.sources.memory.anchors import freshness
 from margent_daemon.sources.memory.view import Stored
+from margent_daemon.text.clock import day_of
 from margent_daemon.text.layout import gist, one_line
 
 LABEL = "Margent stored notes"
@@ -30,6 +31,8 @@ def entry_for(call: Call, found: Stored, reason: str, room: int) -> Entry:
     kind = f"{body.kind}, {body.polarity}" if body.polarity else body.kind
     head = f"- [{kind}] " + ("" if body.is_untitled else f"{gist(body.term, _TERM_CHARS)}: ")
     source = _provenance(call, found)
+    if not body.imported:  # the day of an import says nothing of a rule's age
+        source = f"{day_of(record.updated)}, {source}"
     if why_stale := freshness.staleness(call, found):
         source += f"; {view.stale_mark(gist(why_stale, _STALE_CHARS))}"
     line = f"{head}{one_line(body.value[: 8 * room])} ({source})"

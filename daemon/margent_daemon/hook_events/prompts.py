@@ -18,7 +18,7 @@ from margent_daemon.sources.memory.query.hints import Weighed, weigh
 from margent_daemon.store.records import id_for
 from margent_daemon.text.budget import Budget
 from margent_daemon.text.clock import HOUR
-from margent_daemon.text.layout import cost
+from margent_daemon.text.words import unspaced_length
 from margent_daemon.workflow.test_alerts import runs
 from margent_protocol.operations import hooks as ops
 
@@ -96,10 +96,9 @@ def files_touched(call: Call, text: str) -> list[file_rules.Touch]:
 
 
 def objection_to_hints(call: Call, text: str) -> str | None:
-    is_unspaced = cost(text) > 2 * len(text) >= 2 * _FEWEST_UNSPACED_CHARS
     if not call.settings.hints:
         return "the setting `hints` is off"
-    if not (is_unspaced or len(text.split()) >= _FEWEST_WORDS):
+    if not (len(text.split()) >= _FEWEST_WORDS or unspaced_length(text) >= _FEWEST_UNSPACED_CHARS):
         return f"it is a command, a notification or under {_FEWEST_WORDS} words"
     return None
 

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from margent_daemon.text import lazy_regex, thesaurus
-from margent_daemon.text.words import SIGNED_NAMES, Term, terms_of
+from margent_daemon.text.languages import LittleWords
+from margent_daemon.text.words import INDIC, SIGNED_NAMES, Term, terms_of
 
 
 class Part(enum.Enum):
@@ -52,19 +53,25 @@ _PARTS = {
             old legacy former previous deprecated obsolete
             до после перед
         """,
-        Part.DENIAL: "no not nor never non none neither without except unless не нет без",
+        Part.DENIAL: """
+            no not nor never non none neither without except unless не нет без
+            nicht kein keine ohne nunca jamais senza niet geen zonder
+        """,
     }.items()
     for word in words.split()
 }
+_FOREIGN_PARTS = {"article": Part.ARTICLE, "link": Part.LINK}
 _DENIED = lazy_regex.regex(r"\b(?:ca|wo)n['’]t\b|\bcannot\b|n['’]t\b", re.IGNORECASE)
 _PIECES = lazy_regex.regex(
     r"(?P<number>(?:(?<![\w.-])-|(?<![^\W_])[vV])?\d+(?:\.\d+)+|(?<![\w.-])-\d+)"
     r"|(?P<flag>(?<![\w-])-[A-Za-z]\b)"
-    r"|(?P<word>\.(?i:net)\b(?<![\w.]....)|\b[A-Za-z](?:\+\+|#)|[^\W_]+(?:['’][a-z]{1,2}\b)?)"
+    rf"|(?P<word>[{INDIC}]+"
+    r"|\.(?i:net)\b(?<![\w.]....)|\b[A-Za-z](?:\+\+|#)|[^\W_]+(?:['’][a-z]{1,2}\b)?)"
     r"|(?P<stop>[,;:()?\n。，？]|[.!](?=\s|$)|\s[-–—]\s)"
     r"|(?P<arrow>-+>|=>|→)"
     r"|(?P<sign>[<>=!+#*%&|^~@$€£¥≤≥≠]+)"
 )
+_CAPITALS = re.compile(r"(?<=\w )[A-Z]+\b")
 _IS_VERSION = re.compile(r"v\d+").fullmatch
 _ASKING = frozenset(["who", "which", "what", "how", "where", "when", "why"])
 _AUXILIARIES = frozenset(["do", "does", "did", "can", "could", "should", "must", "will", "would"])
@@ -82,7 +89,8 @@ class Token:
     is_joined: bool = False  # to the next by a hyphen
 
 
-def tokens_of(text: str) -> list[Token]:
+def tokens_of(text: str, little: LittleWords | None = None) -> list[Token]:
+    """Reads a phrase, given the `little` words of its language if that is not English."""
     text = _DENIED.sub(" not", unicodedata.normalize("NFKC", text))
     # Capitals tell nothing in SHOUTING or in Title Case.
     has_case = any(word.islower() for word in text.split())
@@ -90,7 +98,13 @@ def tokens_of(text: str) -> list[Token]:
     for piece in _PIECES.finditer(text):
         is_first = not tokens or tokens[-1].part is Part.BREAK
         tokens += _tokens(piece, has_case, is_first)
-    _mark_names_by_place(tokens)
+    if not little:
+        _mark_names_by_place(tokens)
+        return tokens
+    capitals = {word.lower() for word in _CAPITALS.findall(text)}
+    for token in tokens:
+        if token.word in little and token.word not in capitals:
+            token.part = _FOREIGN_PARTS.get(little[token.word], Part.GRAMMAR)
     return tokens
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from margent_daemon.text.languages import little_words, without_unspaced_asking
 from margent_daemon.text.thesaurus import SAME, Thesaurus
 from margent_daemon.text.words import Term, terms_of
 
@@ -72,7 +73,7 @@ def form_of(text: str) -> Form:
 
 def words_of(text: str, thesauri: Sequence[Thesaurus]) -> list[Word]:
     """Reads a question's words, each once. Stop words count only when there is no other."""
-    terms = list(_with_names_whole(terms_of(text), thesauri))
+    terms = list(_with_names_whole(terms_of(without_unspaced_asking(text)), thesauri))
     known: dict[str, Word] = {}
     words = [None if t.is_stop_word else _word(t, known, thesauri) for t in terms]
     if not known:
@@ -102,6 +103,10 @@ def words_of(text: str, thesauri: Sequence[Thesaurus]) -> list[Word]:
             for word in inside:
                 word.learn(thesaurus.related.get(phrase, {}))
                 word.rivals |= thesaurus.rivals.get(phrase, set())
+    little = little_words(terms)
+    for word in known.values():
+        if word.text in little:
+            word.role = Role.LIGHT
     return list(known.values())
 
 

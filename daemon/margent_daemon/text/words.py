@@ -14,9 +14,13 @@ import Stemmer
 
 from margent_daemon.text import lazy_regex
 
-# Scripts that put no spaces between words, or glue endings to them: Thai, kana, Han, Hangul.
-_UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_RUNS = lazy_regex.regex(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+")
+# Scripts that put no spaces between words, or glue endings to them.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u1049\u1050-\u109f\u1780-\u17d3"  # Thai, Lao, Burmese, Khmer
+    "\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"  # kana, Han, Hangul
+)
+INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to a regex
+_RUNS = lazy_regex.regex(f"[{_UNSPACED}]+|[{INDIC}]+|[^\\W_{_UNSPACED}{INDIC}]+")
 _UNSPACED_START = lazy_regex.regex(f"[{_UNSPACED}]")
 _IS_CYRILLIC = re.compile("[\u0400-\u04ff]").match
 _ACCENTS = lazy_regex.regex("[\u0300-\u036f]")
@@ -31,6 +35,13 @@ _HUMPS = lazy_regex.regex(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\
 _PLAIN_LETTERS = str.maketrans("øłđı", "oldi")  # these have no accent to take off
 _LONGEST_WORD = 64  # beyond this it is a hash or a blob, and its start identifies it
 _ASCII_RUNS = lazy_regex.regex(f"([A-Za-z0-9]{{1,{_LONGEST_WORD + 1}}})[A-Za-z0-9]*")
+
+# By the first and last letters of Arabic and Hebrew.
+_PREFIXES = {
+    "\u0621\u064a": "ال وال بال فال كال لل ولل و ب ل".split(),  # noqa: SIM905
+    "\u05d0\u05ea": "ה ו ב ל מ ש וה וב ול מה שה".split(),  # noqa: SIM905
+}
+_SHORTEST_BARE_WORD = 3
 
 _english, _russian = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
 
@@ -110,6 +121,11 @@ def any_of(forms: Iterable[str]) -> str:
     return " OR ".join(f'"{form}"' for form in forms)
 
 
+def unspaced_length(text: str) -> int:
+    """Counts the characters of scripts that put no spaces between words."""
+    return 0 if text.isascii() else len(_UNSPACED_START.findall(text))
+
+
 def key_of(name: str) -> str:
     """Returns a key that names share if they differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
@@ -172,10 +188,20 @@ def _terms_of_run(run: str) -> tuple[Term, ...]:
     )
 
 
+def _with_prefixes(word: str) -> frozenset[str]:
+    """A word, with and without the articles and prepositions that its script attaches."""
+    for letters, prefixes in _PREFIXES.items():
+        if letters[0] <= word[0] <= letters[-1]:
+            stripped = {word.removeprefix(prefix) for prefix in prefixes}
+            bare = {each for each in stripped if len(each) >= _SHORTEST_BARE_WORD}
+            return frozenset([word, *bare, *(p + each for each in bare for p in prefixes)])
+    return frozenset([word])
+
+
 @functools.lru_cache(maxsize=10_000)
 def _terms_of_word(run: str) -> tuple[Term, ...]:
     whole, *stems = _stems_of_word(run)
     if not stems:
-        return (Term(_folded(run), whole, frozenset([whole])),)
+        return (Term(_folded(run), whole, _with_prefixes(whole)),)
     parts = zip(_parts(run), stems, strict=True)
     return tuple(Term(p, stem, frozenset([stem, whole]), False, _folded(run)) for p, stem in parts)

@@ -59,5 +59,5 @@ def test_the_brief_has_what_always_applies_after_the_users_own(lab):
 def test_a_lesson_shows_its_polarity_and_its_sentence_once(lab):
     text = "Mocking the clock hid a race"
     lab.add(text, text, "--kind", "lesson", "--polarity", "burned")
-    assert f"- [lesson, burned] {text} (from the user)" in lab.hook("SessionStart").context
+    assert f"- [lesson, burned] {text} (2027-01-15, from the" in lab.hook("SessionStart").context
     assert lab.text("query", text).count(text) == 1

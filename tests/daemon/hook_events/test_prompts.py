@@ -35,7 +35,7 @@ def test_hints_are_whole_entries_within_the_budget(lab):
         lab.add(f"staging Postgres {name} port", f"{'word ' * 30}end")
     context = lab.prompt(PROMPT)
     assert len(context) <= 600
-    assert all(line.endswith("(from the user)") for line in context.splitlines()[1:])
+    assert all(line.endswith(", from the user)") for line in context.splitlines()[1:])
 
 
 def test_a_question_after_a_long_paste_is_heard(lab):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from margent_daemon.admin.migrations import signed_names
+from margent_daemon.admin.migrations import new_stems
 from margent_daemon.sources.memory.index import mask_secrets
 from margent_daemon.store.migrations import Migration
 
@@ -13,6 +13,6 @@ def _sql(name: str) -> str:
 
 STORE = (
     Migration(12, _sql("store_12")),
-    Migration(13, _sql("store_13"), (mask_secrets, signed_names.index_again)),
+    Migration(13, _sql("store_13"), (mask_secrets, new_stems.index_again)),
 )
 REGISTRY = (Migration(8, _sql("registry_8")), Migration(9, _sql("registry_9")))

@@ -18,9 +18,10 @@ from typing import NamedTuple
 from margent_daemon.sources.memory.query.fit import Fit
 from margent_daemon.text import thesaurus
 from margent_daemon.text.grammar import THINGS, Part, Token, asks_whether, is_verb, tokens_of
+from margent_daemon.text.languages import LittleWords, little_words
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.thesaurus import SAME
-from margent_daemon.text.words import indexed_phrase, stem_of
+from margent_daemon.text.words import indexed_phrase, stem_of, terms_of
 
 _NAME_CHARS = 600  # of a memory that is one long sentence
 _PROMPT_CHARS = 2_000
@@ -83,8 +84,12 @@ class Contrast:
         self._answers = {form for w in words if w.role is Role.ASKING for form in w.forms}
 
     @functools.cached_property
+    def _little(self) -> LittleWords:
+        return little_words(terms_of(self._text[:_PROMPT_CHARS]))
+
+    @functools.cached_property
     def _tokens(self) -> list[Token]:
-        return tokens_of(self._text[:_PROMPT_CHARS])
+        return tokens_of(self._text[:_PROMPT_CHARS], self._little)
 
     @functools.cached_property
     def _asked_forms(self) -> list[tuple[str, range, bool]]:
@@ -147,7 +152,8 @@ class Contrast:
     def _sides(self, fit: Fit) -> tuple[_Side, _Side]:
         body = fit.candidate.load().record.body
         name = (body.term, *body.cues)[fit.candidate.names.index(fit.name)]
-        asked, named = _Side(self._tokens, {}), _Side(tokens_of(name[:_NAME_CHARS]), {})
+        asked = _Side(self._tokens, {})
+        named = _Side(tokens_of(name[:_NAME_CHARS], self._little), {})
         places: dict[str, list[range]] = {}
         for form, span in _forms(named.tokens):
             places.setdefault(form, []).append(span)

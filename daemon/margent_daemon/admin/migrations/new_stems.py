@@ -1,6 +1,7 @@
-"""The migration that indexes C++, C# and .NET, which earlier formats read as "c" and "net"."""
+"""The migration for words that earlier formats split wrongly: C++, C#, .NET, and some scripts."""
 
 import json
+import re
 from typing import Any
 
 from margent_daemon.sources.concepts.bodies import CONCEPTS
@@ -11,6 +12,7 @@ from margent_daemon.store.database import Db
 from margent_daemon.store.records import RecordType
 from margent_daemon.text.words import SIGNED_NAMES, stems_of
 
+_SCRIPTS = "[\u0900-\u0dff\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff]"  # Indic, Lao, Burmese, Khmer
 _CHUNKS = """
 SELECT c.n, c.text, d.trail, d.given, f.path, f.title
 FROM docs_chunks c JOIN docs_nodes d ON d.n = c.node JOIN docs_files f ON f.n = d.file
@@ -18,14 +20,15 @@ FROM docs_chunks c JOIN docs_nodes d ON d.n = c.node JOIN docs_files f ON f.n = 
 
 
 def index_again(db: Db) -> None:
-    """Indexes the words of each text that has such a name, and leaves the others alone."""
+    """Indexes the words of each text that has such a word, and leaves the others alone."""
     _records(db)
     _messages(db)
     _documents(db)
 
 
 def _may_have_one(column: str) -> str:
-    return f"(instr({column}, '++') OR {column} GLOB '*[A-Za-z]#*' OR {column} LIKE '%.net%')"
+    signed = f"instr({column}, '++') OR {column} GLOB '*[A-Za-z]#*' OR {column} LIKE '%.net%'"
+    return f"({signed} OR {column} GLOB '*{_SCRIPTS}*')"
 
 
 def _records(db: Db) -> None:
@@ -49,7 +52,7 @@ def _messages(db: Db) -> None:
     query = f"SELECT n FROM chat_messages WHERE {_may_have_one('text')}"
     for (n,) in list(db.execute(query)):
         text = str(db.execute("SELECT text FROM chat_messages WHERE n = ?", (n,)).get)
-        if SIGNED_NAMES.search(text):
+        if SIGNED_NAMES.search(text) or re.search(_SCRIPTS, text):
             words = " ".join(stems_of(text))
             db.execute("REPLACE INTO chat_words (rowid, body) VALUES (?, ?)", (n, words))
 
