@@ -12,6 +12,7 @@ from margent_daemon.text.words import key_of, telling_terms
 
 DEFAULT_CONTEXT = "default"
 LEARNT = "learnt"
+RELATED = "related_to"  # the type of a link between concepts that keep occurring together
 
 # Only plurals are folded: a stemmer would take "billing" for "bill".
 _PLURAL = re.compile(r"(?<=\w\w[^\Wsu])(?<!\wsi)(?<!redi)s\b")

@@ -9,6 +9,12 @@ from margent_daemon.sources.concepts.bodies import CONCEPTS, LEARNT, LINKS
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import Stamp
 
+# Of `concepts c`.
+UNTOUCHED = (
+    f"origin = '{LEARNT}' AND confirmations = 0 AND merged_into IS NULL"
+    " AND NOT EXISTS (SELECT 1 FROM concepts WHERE merged_into = c.id)"
+)
+
 
 def purge(db: Db, ids: Sequence[str], stamp: Stamp) -> None:
     """Erases concepts with their links and all text in their history."""
@@ -28,10 +34,7 @@ def purge(db: Db, ids: Sequence[str], stamp: Stamp) -> None:
 
 
 def prunable(db: Db, ids: Sequence[str]) -> set[str]:
-    """Keeps the concepts that nobody wrote, confirmed, or merged another into."""
-    rows = db.execute(
-        f"SELECT id FROM concepts c WHERE id {AMONG} AND origin = ? AND confirmations = 0"
-        " AND NOT EXISTS (SELECT 1 FROM concepts WHERE merged_into = c.id)",
-        (json.dumps(ids), LEARNT),
-    )
+    """Keeps the concepts that nobody wrote, confirmed, merged or removed."""
+    query = f"SELECT id FROM concepts c WHERE id {AMONG} AND {UNTOUCHED}"
+    rows = db.execute(query, (json.dumps(ids),))
     return {id_ for (id_,) in rows}

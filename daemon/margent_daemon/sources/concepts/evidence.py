@@ -1,7 +1,8 @@
 """Turning mentions into concepts once there is evidence enough, and taking evidence back."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from margent_daemon.sources.concepts import erasure, extraction, strength, usage
@@ -10,6 +11,7 @@ from margent_daemon.sources.concepts.bodies import (
     DEFAULT_CONTEXT,
     LEARNT,
     LINKS,
+    RELATED,
     ConceptBody,
     LinkBody,
     concept_id,
@@ -17,13 +19,24 @@ from margent_daemon.sources.concepts.bodies import (
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.store.records import Stamp, State
 
-MEMORY, MESSAGE, TURN = "memory ", "message ", "turn "  # how a source's name starts
+# How a source's name starts.
+MEMORY, MESSAGE, TURN, DOCUMENT = "memory ", "message ", "turn ", "document "
 
-# A title or a stated link is enough alone. A phrase or name takes two sources, a plain word three.
-_ENOUGH, _DISTINCTIVE, _PLAIN = 6, 3, 2
-_MENTIONS_LEARNT = 12  # from one source
+# A title or a stated link is enough alone. A name takes three sources, or two that were written
+# to be kept. So does a pair of concepts.
+_ENOUGH, _WRITTEN, _SAID = 6, 3, 2
+_MENTIONS_LEARNT = 24  # from one source: names, and then pairs
+_LONGEST_LIST = 5  # of names in a paragraph; more are an inventory
+_CHANCE = 0.15  # of the rarer concept's uses: a pair that shares fewer met by chance
 _SOURCES_KEPT = 8  # for one subject, beside memories
 _LATEST_EVIDENCE = 50_000  # rows, beyond which a mention that came to nothing is dropped
+
+_WITNESSED = f"""
+SELECT 1 FROM concept_evidence WHERE subject = ?1 AND source = ?2
+UNION ALL
+SELECT 1 FROM concept_evidence CROSS JOIN chat_messages ON uuid = substr(source, {len(MESSAGE) + 1})
+WHERE ?3 AND subject = ?1 AND source GLOB '{MESSAGE}*' AND +session = ?3 LIMIT 1
+"""
 
 
 class Passage(NamedTuple):
@@ -33,27 +46,67 @@ class Passage(NamedTuple):
     project: str | None
     title: str = ""
     context: str = DEFAULT_CONTEXT
+    session: int | None = None  # given for an agent's words, which count once in a conversation
 
 
 def learn(db: Db, passage: Passage, stamp: Stamp) -> list[str]:
     """Learns a passage, and returns its concepts' ids. Learning it again changes nothing."""
     found = extraction.extract(passage.text)
-    links = found.links[:_MENTIONS_LEARNT]
+    is_written = passage.source.startswith((MEMORY, TURN))
+    links = found.links[:_MENTIONS_LEARNT] if is_written else []
     stated = [*extraction.titled(passage.title), *(n for k in links for n in (k.source, k.target))]
-    weights = {concept_id(passage.context, name): (name, _ENOUGH) for name in reversed(stated)}
-    boost = 2 if passage.source.startswith(TURN) else 1  # someone chose to store it
-    for name, _ in found.names.most_common(_MENTIONS_LEARNT):
-        weight = _DISTINCTIVE if extraction.is_distinctive(name) else _PLAIN
-        weights.setdefault(concept_id(passage.context, name), (name, weight * boost))
-    known = {id_: _mention(db, id_, *each, passage, stamp) for id_, each in weights.items()}
+    ids = {name: concept_id(passage.context, name) for name in (*stated, *found.names)}
+    weights = {ids[name]: (name, _ENOUGH) for name in reversed(stated)}
+    weight = _WRITTEN if is_written else _SAID
+    is_turn = passage.source.startswith(TURN)  # someone chose to store it
+    for name, _ in found.names.most_common():
+        if extraction.is_distinctive(name):
+            weights.setdefault(ids[name], (name, _ENOUGH if is_turn else weight))
+        elif is_turn or db.execute("SELECT 1 FROM concepts WHERE id = ?", (ids[name],)).get:
+            weights.setdefault(ids[name], (name, weight))
+    known = {
+        id_: meant
+        for id_, each in islice(weights.items(), len(stated) + _MENTIONS_LEARNT)
+        if (meant := _mention(db, id_, *each, passage, stamp))
+    }
     for source, type_, target in links:
-        ends = concept_id(passage.context, source), concept_id(passage.context, target)
-        if known[ends[0]] and known[ends[1]] and ends[0] != ends[1]:
-            body = LinkBody(ends[0], type_, ends[1])
+        if ids[source] in known and ids[target] in known and ids[source] != ids[target]:
+            body = LinkBody(ids[source], type_, ids[target])
             _witness(db, body.id, _ENOUGH, passage)
-            if not LINKS.select(db, "id = ?", (body.id,)):
-                LINKS.create(db, passage.project, body, stamp, body.id)
-    return [*dict.fromkeys(filter(None, known.values()))]
+            _link(db, body, passage, stamp)
+    named = {name: known.get(id_, id_) for name, id_ in ids.items() if id_ in weights}
+    for first, second in islice(dict.fromkeys(_pairs(found, named)), _MENTIONS_LEARNT):
+        body = LinkBody(first, RELATED, second)
+        if _witness(db, body.id, weight, passage) and _is_habit(db, body):
+            _link(db, body, passage, stamp)
+    return [*dict.fromkeys(known.values())]
+
+
+def _pairs(found: extraction.Found, ids: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Finds the names that share a paragraph, unless it links them or one holds the other."""
+    stated = {frozenset((link.source, link.target)) for link in found.links}
+    for line in found.lines:
+        named = {ids[name]: name for name in line if name in ids}
+        for first, second in combinations(sorted(named), 2) if len(named) <= _LONGEST_LIST else ():
+            one, other = named[first], named[second]
+            is_nested = one.lower() in other.lower() or other.lower() in one.lower()
+            if not is_nested and frozenset((one, other)) not in stated:
+                yield first, second
+
+
+def _is_habit(db: Db, pair: LinkBody) -> bool:
+    """Whether both ends are concepts, and have met often enough and more than by chance."""
+    sources, total = _evidence(db, pair.id)
+    if total < _ENOUGH:
+        return False
+    query = "SELECT count(*), min(uses) FROM concepts JOIN concept_uses ON concept = id"
+    ends, uses = db.execute(f"{query} WHERE id IN (?, ?)", (pair.source, pair.target)).get
+    return bool(ends == 2 and sources >= _CHANCE * uses)
+
+
+def _link(db: Db, body: LinkBody, passage: Passage, stamp: Stamp) -> None:
+    if not LINKS.select(db, "id = ?", (body.id,)):
+        LINKS.create(db, passage.project, body, stamp, body.id)
 
 
 def withdraw(db: Db, sources: Iterable[str]) -> set[str]:
@@ -66,14 +119,11 @@ def drop_unfounded(db: Db, subjects: set[str], stamp: Stamp, *, even_confirmed: 
     """Drops the learnt concepts and links among these that have lost their evidence."""
     doubted = (json.dumps([id_ for id_ in subjects if _evidence(db, id_)[1] < _ENOUGH]),)
     for link in LINKS.select(db, f"id {AMONG}", doubted):
-        if link.body.origin == LEARNT:
+        if link.body.origin == LEARNT and (even_confirmed or link.state == State.LIVE):
             LINKS.purge(db, link, stamp)
-    doomed = [
-        record.id
-        for record in CONCEPTS.select(db, f"id {AMONG}", doubted)
-        if record.body.origin == LEARNT and (even_confirmed or not record.body.confirmations)
-    ]
-    erasure.purge(db, doomed, stamp)
+    records = CONCEPTS.select(db, f"id {AMONG}", doubted)
+    doomed = [record.id for record in records if record.body.origin == LEARNT]
+    erasure.purge(db, doomed if even_confirmed else sorted(erasure.prunable(db, doomed)), stamp)
 
 
 def erase_messages(db: Db, uuids: Iterable[str], holding: str | None, stamp: Stamp) -> None:
@@ -98,6 +148,20 @@ def erase_sources(
         names = [*extraction.titled(passage.title), *found.names, *linked]
         subjects.update(concept_id(passage.context, name) for name in names)
     drop_unfounded(db, subjects, stamp, even_confirmed=True)
+
+
+def unlearn_conversations(db: Db, limit: int, stamp: Stamp) -> bool:
+    """Takes back some of what messages taught, sparing what was touched by hand. Whether any."""
+    rows = db.execute(
+        "DELETE FROM concept_evidence WHERE n IN (SELECT n FROM concept_evidence"
+        " WHERE source GLOB ? AND NOT EXISTS (SELECT 1 FROM concepts c WHERE id = subject AND"
+        f" NOT ({erasure.UNTOUCHED})) AND NOT EXISTS (SELECT 1 FROM records"
+        " WHERE id = subject AND state = 'forgotten') LIMIT ?) RETURNING subject",
+        (MESSAGE + "*", limit),
+    )
+    subjects = {subject for (subject,) in rows}
+    drop_unfounded(db, subjects, stamp, even_confirmed=False)
+    return bool(subjects)
 
 
 def drop_stray_mentions(db: Db) -> None:
@@ -129,8 +193,7 @@ def _mention(
 
 def _witness(db: Db, subject: str, weight: int, passage: Passage) -> bool:
     """Records a source's evidence. Returns False if it had given that before."""
-    query = "SELECT 1 FROM concept_evidence WHERE subject = ? AND source = ?"
-    if db.execute(query, (subject, passage.source)).get:
+    if db.execute(_WITNESSED, (subject, passage.source, passage.session)).get:
         return False
     if passage.source.startswith(MEMORY) or _evidence(db, subject)[0] < _SOURCES_KEPT:
         db.execute(

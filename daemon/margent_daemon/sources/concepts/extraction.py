@@ -1,7 +1,7 @@
 """Finding the concepts that a text names, and the links that it states.
 
 Stop words and punctuation cut a sentence into runs, and a run that reads like a noun phrase is a
-mention. Whether a mention becomes a concept depends on how many sources make it: see `learning`.
+mention. Whether a mention becomes a concept depends on how many sources make it: see `evidence`.
 """
 
 import functools
@@ -16,17 +16,20 @@ from margent_daemon.sources.concepts.vocabulary import (
     BEFORE_VERBS,
     DETERMINERS,
     VAGUE,
+    is_generic,
     is_junk,
 )
 from margent_daemon.text import lazy_regex
 
 _MOST_WORDS = 3
-# Code, markup, addresses and paths.
+_FOLDERS = lazy_regex.regex(r"(?<![^\s`(])[\w@.~/-]{0,200}/(?=[\w.-]{1,60}\.[a-z]{1,4}\b)")
+# Code, markup, addresses and what is left of paths.
 _NOT_PROSE = lazy_regex.regex(
     r"```.*?(?:```|\Z)|<[^<>\n]{1,200}>|\[REDACTED[^\]\n]{0,80}\]|(?<!\S)\S*?[/\\=@]\S*",
     re.DOTALL | re.IGNORECASE,
 )
-_SENTENCES = lazy_regex.regex(r"(?<=[.!?:;])\s+|\n\s*\n|\n(?=\s*(?:[-*#|>]|\d+\.))")
+_LINES = lazy_regex.regex(r"\n\s*\n|\n(?=\s*(?:[-*#|>]|\d+\.))")
+_SENTENCES = lazy_regex.regex(r"(?<=[.!?:;])\s+")
 _TOKENS = lazy_regex.regex(r"\w+(?:[-.']\w+)*(?:\+\+|#)?|[^\w\s`*]")
 _IDENTIFIER = lazy_regex.regex(r".[A-Z]|\w[_.]\w")
 _UNSPACED = lazy_regex.regex("[\u0e00-\u0e7f\u3041-\u30ff\u3400-\u9fff]")
@@ -59,6 +62,7 @@ class Link(NamedTuple):
 class Found(NamedTuple):
     names: Counter[str]
     links: list[Link]
+    lines: list[list[str]]  # the names in each paragraph or item of a list
 
 
 class _Mention(NamedTuple):
@@ -69,15 +73,19 @@ class _Mention(NamedTuple):
 
 
 def extract(text: str) -> Found:
-    found = Found(Counter(), [])
-    for sentence in _SENTENCES.split(_NOT_PROSE.sub(" | ", text.replace("’", "'"))):
-        tokens = _tokens(sentence)
-        mentions = [*_mentions(tokens)]
-        links = [*_links(tokens, mentions)]
-        linked = {name for link in links for name in (link.source, link.target)}
-        found.names.update(m.name for m in mentions if m.is_sure or m.name in linked)
-        found.links.extend(links)
-    return Found(found.names, [*dict.fromkeys(found.links)])
+    found = Found(Counter(), [], [])
+    prose = _NOT_PROSE.sub(" | ", _FOLDERS.sub("", text.replace("’", "'")))
+    for line in _LINES.split(prose):
+        names: list[str] = []
+        for tokens in map(_tokens, _SENTENCES.split(line)):
+            mentions = [*_mentions(tokens)]
+            links = [*_links(tokens, mentions)]
+            linked = {name for link in links for name in (link.source, link.target)}
+            names += [m.name for m in mentions if m.is_sure or m.name in linked]
+            found.links.extend(links)
+        found.names.update(names)
+        found.lines.append(names)
+    return found._replace(links=[*dict.fromkeys(found.links)])
 
 
 def titled(title: str) -> list[str]:
@@ -88,8 +96,8 @@ def titled(title: str) -> list[str]:
 
 
 def is_distinctive(name: str) -> bool:
-    """Whether it is more than a plain word."""
-    return not (name.isalpha() and name.islower())
+    """Whether it could be a project's own name: neither a plain word nor a generic phrase."""
+    return not (name.isalpha() and name.islower()) and not is_generic(name)
 
 
 def _tokens(sentence: str) -> list[str]:
@@ -117,8 +125,9 @@ def _runs(tokens: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _is_name(tokens: list[str], at: int) -> bool:
-    is_opening = at == 0 or not tokens[at - 1][0].isalnum()
-    return bool(_IDENTIFIER.search(tokens[at])) or (tokens[at][0].isupper() and not is_opening)
+    """Whether it is an identifier, or has a capital that no opening or heading explains."""
+    is_inside = at > 0 and tokens[at - 1][0].islower()
+    return bool(_IDENTIFIER.search(tokens[at])) or (tokens[at][0].isupper() and is_inside)
 
 
 def _mentions(tokens: list[str]) -> Iterator[_Mention]:

@@ -1,7 +1,7 @@
-"""Learning concepts from new memories and conversations, a few at a time.
+"""Learning concepts from new memories, documents and conversations, a few at a time.
 
-Nothing here runs when a memory or a message is stored. A job starts when the agent ends a turn, and
-whoever asks for concepts first waits for a bounded part of the backlog.
+Nothing here runs when a memory or a message is stored. A job starts when the agent ends a turn or
+after an import, and whoever asks for concepts waits for a bounded part of the backlog.
 """
 
 import contextlib
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from margent_daemon.indexing.throttle import paced
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.concepts import evidence
+from margent_daemon.sources.concepts import evidence, headings
 from margent_daemon.sources.concepts.evidence import Passage
 from margent_daemon.sources.conversations import erasure
 from margent_daemon.sources.memory import secrets
@@ -23,7 +23,9 @@ from margent_daemon.text.clock import seconds_of
 
 _BATCH = 10  # memories or messages in a transaction
 _BATCHES_AWAITED = 50
-_LATEST_MESSAGES = 10_000  # of a longer backlog, the rest is passed over
+_UNLEARNT = 50  # rows of evidence in a transaction
+_CHATS = "conversations"
+_OUTDATED = "messages"  # the cursor of a store that learnt plain words and stated links from them
 _READ_CHARS = 3_000  # of each text: what runs on beyond this is mostly pasted
 
 _MEMORIES = """
@@ -31,7 +33,7 @@ SELECT v.n, r.n FROM revisions v CROSS JOIN records r ON r.id = v.record
 WHERE v.n > ? AND r.type = 'memory' ORDER BY v.n LIMIT ?
 """
 _MESSAGES = """
-SELECT m.n, uuid, substr(text, 1, ?), at, project
+SELECT m.n, uuid, substr(text, 1, ?), at, project, iif(kind = 'human', NULL, session)
 FROM chat_messages m CROSS JOIN chat_sessions s ON s.n = m.session
 WHERE m.n > ? AND kind IN ('human', 'assistant') ORDER BY m.n LIMIT ?
 """
@@ -85,7 +87,7 @@ def _in_lulls(job: Call) -> Iterator[int]:
 
 def rewind(db: Db) -> None:
     """Moves the cursor back to the last message, as erased ones' numbers are used again."""
-    move(db, "messages", min(position(db, "messages"), _last_message(db)))
+    move(db, _CHATS, min(position(db, _CHATS), _last_message(db)))
 
 
 def _learn(call: Call, batches: Iterable[int]) -> bool:
@@ -95,7 +97,10 @@ def _learn(call: Call, batches: Iterable[int]) -> bool:
             return True
         stamp = call.stamp()
         db = call.write(call.instance, durable=False)
-        if not _learn_memories(db, stamp):
+        if position(db, _OUTDATED):
+            if not evidence.unlearn_conversations(db, _UNLEARNT, stamp):
+                move(db, _OUTDATED, 0)
+        elif not (_learn_memories(db, stamp) or _learn_documents(db, stamp)):
             _learn_messages(db, stamp)
     return not _is_behind(call)
 
@@ -103,8 +108,12 @@ def _learn(call: Call, batches: Iterable[int]) -> bool:
 def _is_behind(call: Call) -> bool:
     if not (db := call.read(call.instance)):
         return False
-    has_messages = position(db, "messages") < _last_message(db)
-    return has_messages or bool(db.execute(_MEMORIES, (position(db, "memories"), 1)).get)
+    return bool(
+        position(db, _CHATS) < _last_message(db)
+        or position(db, _OUTDATED)
+        or db.execute(_MEMORIES, (position(db, "memories"), 1)).get
+        or position(db, "documents") != headings.version(db)
+    )
 
 
 def _last_message(db: Db) -> int:
@@ -129,16 +138,29 @@ def _learn_memories(db: Db, stamp: Stamp) -> bool:
     return bool(rows)
 
 
+def _learn_documents(db: Db, stamp: Stamp) -> bool:
+    """Takes one step of a pass over the documents, which starts when any has changed."""
+    version = headings.version(db)
+    if position(db, "documents") == version:
+        return False
+    if position(db, "documents in hand") != version:
+        headings.withdraw_outdated(db, stamp)
+        move(db, "documents in hand", version)
+        move(db, "document", 0)
+    if last := headings.learn_after(db, position(db, "document"), stamp):
+        move(db, "document", last)
+    else:
+        move(db, "documents", version)
+    return True
+
+
 def _learn_messages(db: Db, stamp: Stamp) -> None:
-    last = _last_message(db)
-    after = max(position(db, "messages"), last - _LATEST_MESSAGES)
-    rows = list(db.execute(_MESSAGES, (_READ_CHARS, after, _BATCH)))
-    for _, uuid, text, at, project in rows:
-        said = Passage(
-            evidence.MESSAGE + uuid, text, seconds_of(min(at, stamp.at) or stamp.at), project
-        )
+    rows = list(db.execute(_MESSAGES, (_READ_CHARS, position(db, _CHATS), _BATCH)))
+    for _, uuid, text, at, project, session in rows:
+        when = seconds_of(min(at, stamp.at) or stamp.at)
+        said = Passage(evidence.MESSAGE + uuid, text, when, project, session=session)
         evidence.learn(db, said, stamp)
-    move(db, "messages", rows[-1][0] if len(rows) == _BATCH else last)
+    move(db, _CHATS, rows[-1][0] if len(rows) == _BATCH else _last_message(db))
 
 
 def position(db: Db, feed: str) -> int:

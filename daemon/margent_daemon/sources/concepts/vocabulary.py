@@ -1,6 +1,7 @@
 """English words that name nothing in particular. Each list stands for its inflections too."""
 
 import functools
+import re
 
 from margent_daemon.text.words import STOP_WORDS
 
@@ -51,6 +52,21 @@ rule section sense short side situation size solution sort source state step str
 system task term test text time todo top total type update usage user value version way week word
 world year
 """
+# Every software project has these, so a name made of them alone is none of its own.
+_TRADE = """
+api app architecture array assertion backend block boolean branch bugfix build button changelog ci
+clean cli column comment commit compile compiler component config configuration conflict const
+constant context core coverage critical css debug dependency design dev diff doc document
+documentation edge element exit export failure field final fix flag flow frontend git github handler
+header helper html http implementation import index initial integration interface json lint linter
+log logic loop manual markdown master md medium merge message mode module package parallel parameter
+pattern phase pr prop property pull push readme refactor reference regression repo repository
+request response review root row scenario script setup signature site source spec status string
+structure style suite table top tree typecheck ui unit url util utility variable verification
+warning yaml
+analysis backward compatibility context decision finding improvement insight major minor overview
+picture priority quality recommendation severity standard suggestion thorough
+"""
 _NOUNS_LIKE_ADVERBS = "assembly anomaly family reply supply tally"
 _NOUNS_LIKE_PARTICIPLES = "feed seed speed embed"
 
@@ -76,6 +92,12 @@ def _inflected(words: str, *endings: str) -> frozenset[str]:
 _JUNK = (STOP_WORDS | _inflected(_FILLER) | _inflected(_VERBS, "ing")) - {"settings", "setting"}
 _EXCEPTIONS = _inflected(f"{_NOUNS_LIKE_ADVERBS} {_NOUNS_LIKE_PARTICIPLES}")
 VAGUE = _inflected(_VAGUE)
+_GENERIC = VAGUE | _JUNK | _inflected(_TRADE, "ing")
+
+
+def is_generic(name: str) -> bool:
+    """Whether any project might use a name, such as "test files" or "index.ts"."""
+    return _GENERIC.issuperset(re.sub(r"\.\w{1,4}$", "", name).lower().replace("-", " ").split())
 
 
 @functools.lru_cache(maxsize=20_000)
