@@ -1,7 +1,7 @@
 """Learning concepts from new memories, documents and conversations, a few at a time.
 
-Nothing here runs when a memory or a message is stored. A job starts when the agent ends a turn or
-after an import, and whoever asks for concepts waits for a bounded part of the backlog.
+Nothing here runs when a memory or a message is stored. A job starts when the agent ends a turn, and
+whoever asks for concepts first waits for a bounded part of the backlog.
 """
 
 import contextlib
