@@ -45,9 +45,9 @@ def test_every_source_answers_without_repeats_and_within_the_budget(stocked):
     assert known["concepts"][0]["name"] == "refund window"
     text = stocked.text("pulse", "refund window")
     for note in [line.rpartition("; ")[2] for line in text.splitlines() if line[0] == "-"]:
-        assert stocked.run(*note.removesuffix(")").split()).status == 0
-    short = stocked.text("pulse", "refund window", "--budget", "50")
-    assert len(short) <= 200 and DECISION in short and "Raise --budget" in short
+        assert stocked.run(*note.removesuffix(")").split()[1:]).status == 0
+    short = stocked.text("pulse", "refund window", "--budget", "55")
+    assert len(short) <= 220 and DECISION in short and "Raise --budget" in short
 
     stocked.text("mode", "separate")
     assert len(stocked.json("pulse", "refund window")["chats"]) == 2

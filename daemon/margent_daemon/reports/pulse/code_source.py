@@ -1,6 +1,7 @@
 """Code as a source of a pulse. It never starts a first scan, nor waits for one."""
 
 import os
+import shlex
 from typing import NamedTuple
 
 from margent_daemon.projects import registry
@@ -46,7 +47,7 @@ def show(_: Call, topic: Topic, found: Located) -> Item | None:
         changed = timestamp(os.stat(f"{found.root}/{defined.file}").st_mtime)
     except OSError:
         return None
-    more = f"code body {found.label}::{defined.name}"
+    more = shlex.join(["margent", "code", "body", f"{found.label}::{defined.name}"])
     note = f"line {defined.line}; changed {day_of(changed)}; {more}"
     says = defined.signature or f"{defined.kind} {defined.name}"
     return Item(defined, says, note, is_sure=topic.is_mostly_in(defined.name))

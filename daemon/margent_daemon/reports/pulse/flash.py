@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from margent_daemon.reports.pulse.source import Topic
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.concepts import graph
+from margent_daemon.sources.concepts import graph, view
 from margent_daemon.text.clock import DAY
 from margent_protocol.operations.concepts import Concept
 from margent_protocol.operations.pulse import Flash
@@ -54,7 +54,7 @@ def _pick(call: Call, shown: Sequence[Concept], flashed: list[str]) -> Flash | N
     dormant = [
         Flash(*astuple(neighbour), concept.name)  # type: ignore[call-arg]
         for concept in shown
-        for neighbour, _ in graph.of(call).neighbours(concept.id)
-        if neighbour.salience < _DORMANT and neighbour.id not in ids
+        for neighbour, link in graph.of(call).neighbours(concept.id)
+        if neighbour.salience < _DORMANT and neighbour.id not in ids and not view.is_cooccurrence(link)
     ]
     return min(dormant, key=lambda flash: turns.get(flash.id, -1), default=None)

@@ -38,6 +38,7 @@ def _repeats(stems: set[str], earlier: set[str]) -> bool:
 
 def fitted(found: Items, notices: Sequence[str], tokens: int) -> str:
     """Writes what was found in a budget: notices first, and then the sources in turn."""
+    found = {name: [item for item in items if item.says] for name, items in found.items()}
     budget = Budget(tokens * CHARS_PER_TOKEN)
     told = [notice for notice in notices if budget.take(notice)]
     room, whole = budget.left, sum(len(items) + 1 for items in found.values() if items)

@@ -43,7 +43,7 @@ class Topic:
 
 class Item(NamedTuple):
     data: msgspec.Struct  # for the result
-    says: str  # what its line may cut short
+    says: str  # what its line may cut short; without it, the item has no line
     note: str  # its source, its freshness and how to read more; never cut
     is_sure: bool = True  # if not, it is shown only for a topic that something else knows
     passage: str = ""  # what it quotes, if it may be dropped for repeating an earlier line

@@ -3,11 +3,10 @@
 import re
 
 from margent_daemon.reports.bridges.verbs import place_of
-from margent_daemon.reports.pulse import code_source, gateway_source
+from margent_daemon.reports.pulse import code_source, concept_source, gateway_source
 from margent_daemon.reports.pulse.source import AnySource, Item, PulseSource, Topic
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.concepts import feeds, graph
-from margent_daemon.sources.concepts.view import sentence
+from margent_daemon.sources.concepts import graph
 from margent_daemon.sources.conversations import ids, recall
 from margent_daemon.sources.conversations.readers.replies import speaker
 from margent_daemon.sources.docs import refresh, search
@@ -23,11 +22,9 @@ from margent_protocol.operations.docs import Passage
 _SAME_MEANING = 0.5  # of cosine
 _GOOD_PASSAGE = 0.45  # of score, by words and by meaning together
 _PATIENCE_SECONDS = 0.5  # for changed documents to be read again
-_BATCHES_AWAITED = 5  # of new memories and messages, for concepts to be learnt from
 _NAMED = 0.9  # the topic holds all of a memory's term or cue
 _EXCERPT_CHARS = 240
 _SOURCE_CHARS = 80
-_LINKS_SHOWN = 3
 
 
 def _memories(call: Call, topic: Topic, limit: int) -> list[Stored]:
@@ -51,7 +48,7 @@ def _memory(call: Call, _: Topic, found: Stored) -> Item:
     memory = view.shown(call, found)
     source = memory.source and gist(memory.source, _SOURCE_CHARS)
     stale = memory.stale_reason and view.stale_mark(memory.stale_reason)
-    marks = (f"{memory.kind} of {day_of(memory.updated)}", source, stale, f"show {memory.id}")
+    marks = (f"{memory.kind} of {day_of(memory.updated)}", source, stale, f"margent show {memory.id}")
     return Item(memory, view.statement(memory), "; ".join(filter(None, marks)))
 
 
@@ -65,7 +62,7 @@ def _docs(call: Call, topic: Topic, limit: int) -> list[Passage]:
 
 def _passage(_: Call, topic: Topic, found: Passage) -> Item:
     text = recall.excerpt(found.text, topic.stems, _EXCERPT_CHARS)
-    note = f"{place_of(found)}; as of {day_of(found.updated)}; docs show {found.node}"
+    note = f"{place_of(found)}; as of {day_of(found.updated)}; margent docs show {found.node}"
     return Item(found, ": ".join([*found.trail[-1:], text]), note, passage=text)
 
 
@@ -79,29 +76,8 @@ def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
     if (db := call.read(hit.instance)) is None or recall.is_withheld(call, db, hit):
         return None
     text = recall.excerpt(hit.text, topic.stems, _EXCERPT_CHARS)
-    note = f"{speaker(hit.kind, hit.tool)}, {day_of(hit.at)}; focus {ids.short(db, hit.uuid)}"
+    note = f"{speaker(hit.kind, hit.tool)}, {day_of(hit.at)}; margent focus {ids.short(db, hit.uuid)}"
     return Item(hit, text, note, passage=text)
-
-
-def _study(call: Call) -> None:
-    if not call.core.jobs.is_running(f"concepts {call.instance}"):
-        feeds.catch_up(call, _BATCHES_AWAITED)
-
-
-def _concepts(call: Call, topic: Topic, limit: int) -> list[str]:
-    return [concept.id for concept in graph.of(call).about(topic.text, limit)]
-
-
-def _concept(call: Call, topic: Topic, id_: str) -> Item | None:
-    concepts = graph.of(call)
-    if (concept := concepts.find(id_)) is None:
-        return None
-    told = map(sentence, concepts.links([id_])[:_LINKS_SHOWN])
-    about = "; ".join(filter(None, [concept.description, *told]))
-    says = f"{concept.name}: {about}" if about else concept.name
-    note = f"trust {concept.trust:.1f}, used {day_of(concept.last_used)}; concepts show {id_}"
-    names = " ".join([concept.name, concept.description or "", *concepts.aliases(id_)])
-    return Item(concept, says, note, is_sure=topic.share_in(names) >= 0.5)
 
 
 # Vectors are left out of the tables: they only follow the texts, and a search itself writes them.
@@ -121,11 +97,11 @@ BUILT_IN: tuple[AnySource, ...] = (
     PulseSource("code", code_source.search, code_source.show, re.compile("code_.*")),
     PulseSource(
         "concepts",
-        _concepts,
-        _concept,
+        concept_source.search,
+        concept_source.show,
         re.compile("concepts|concept_words"),
         ["concept"],
-        refresh=_study,
+        refresh=concept_source.refresh,
         scope=lambda call: graph.of(call).context,
     ),
 )

@@ -104,9 +104,9 @@ def _bridge_item(bridge: ops.Bridge, is_shown_already: bool) -> Item:
     says += f" [{bridge.rationale}]" if bridge.rationale else ""
     says += "" if is_shown_already else f": {bridge.text}"
     wear = f"strength {bridge.strength:.1f}, used {day_of(bridge.last_used)}"
-    return Item(bridge, says, f"{verbs.place_of(bridge)}; {wear}; docs show {bridge.node}")
+    return Item(bridge, says, f"{verbs.place_of(bridge)}; {wear}; margent docs show {bridge.node}")
 
 
 def _flash_item(found: ops.Flash) -> Item:
     says = f"{found.name}, a dormant concept related to {found.related_to}"
-    return Item(found, says, f"last used {day_of(found.last_used)}; concepts show {found.id}")
+    return Item(found, says, f"last used {day_of(found.last_used)}; margent concepts show {found.id}")

@@ -23,11 +23,11 @@ from margent_daemon.store.records import Stamp, State
 MEMORY, MESSAGE, TURN, DOCUMENT = "memory ", "message ", "turn ", "document "
 
 # A title or a stated link is enough alone. A name takes three sources, or two that were written
-# to be kept. So does a pair of concepts.
+# to be kept. A link between two concepts takes two.
 _ENOUGH, _WRITTEN, _SAID = 6, 3, 2
 _MENTIONS_LEARNT = 24  # from one source: names, and then pairs
 _LONGEST_LIST = 5  # of names in a paragraph; more are an inventory
-_CHANCE = 0.15  # of the rarer concept's uses: a pair that shares fewer met by chance
+_CHANCE = 0.2  # of the rarer concept's uses: a pair that shares fewer met by chance
 _SOURCES_KEPT = 8  # for one subject, beside memories
 _LATEST_EVIDENCE = 50_000  # rows, beyond which a mention that came to nothing is dropped
 
@@ -77,7 +77,7 @@ def learn(db: Db, passage: Passage, stamp: Stamp) -> list[str]:
     named = {name: known.get(id_, id_) for name, id_ in ids.items() if id_ in weights}
     for first, second in islice(dict.fromkeys(_pairs(found, named)), _MENTIONS_LEARNT):
         body = LinkBody(first, RELATED, second)
-        if _witness(db, body.id, weight, passage) and _is_habit(db, body):
+        if _witness(db, body.id, _WRITTEN, passage) and _is_habit(db, body):
             _link(db, body, passage, stamp)
     return [*dict.fromkeys(known.values())]
 

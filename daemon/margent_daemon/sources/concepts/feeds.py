@@ -12,7 +12,7 @@ from margent_daemon.indexing.throttle import paced
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.concepts import evidence, headings
 from margent_daemon.sources.concepts.evidence import Passage
-from margent_daemon.sources.conversations import erasure
+from margent_daemon.sources.conversations import erasure, prose
 from margent_daemon.sources.memory import secrets
 from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.store import records
@@ -24,6 +24,7 @@ from margent_daemon.text.clock import seconds_of
 _BATCH = 10  # memories or messages in a transaction
 _BATCHES_AWAITED = 50
 _UNLEARNT = 50  # rows of evidence in a transaction
+_PLAN_FOOTER = "If you need specific details from before exiting plan mode"  # the host's words
 _CHATS = "conversations"
 _OUTDATED = "messages"  # the cursor of a store that learnt plain words and stated links from them
 _READ_CHARS = 3_000  # of each text: what runs on beyond this is mostly pasted
@@ -157,9 +158,11 @@ def _learn_documents(db: Db, stamp: Stamp) -> bool:
 def _learn_messages(db: Db, stamp: Stamp) -> None:
     rows = list(db.execute(_MESSAGES, (_READ_CHARS, position(db, _CHATS), _BATCH)))
     for _, uuid, text, at, project, session in rows:
+        if session and prose.is_narration(text):
+            continue
         when = seconds_of(min(at, stamp.at) or stamp.at)
-        said = Passage(evidence.MESSAGE + uuid, text, when, project, session=session)
-        evidence.learn(db, said, stamp)
+        source, said = evidence.MESSAGE + uuid, text.partition(_PLAN_FOOTER)[0]
+        evidence.learn(db, Passage(source, said, when, project, session=session), stamp)
     move(db, _CHATS, rows[-1][0] if len(rows) == _BATCH else _last_message(db))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from margent_daemon.runtime.call import Reply
-from margent_daemon.sources.concepts.bodies import DEFAULT_CONTEXT, LEARNT
+from margent_daemon.sources.concepts.bodies import DEFAULT_CONTEXT, LEARNT, RELATED
 from margent_daemon.sources.concepts.graph import Graph
 from margent_daemon.text.clock import day_of
 from margent_daemon.text.layout import first_of, gist, listing
@@ -26,6 +26,11 @@ def line(concept: ops.Concept) -> str:
 
 def sentence(link: ops.ConceptLink | ops.ExtractedLink) -> str:
     return f"{link.source} {_VERBS.get(link.type, link.type.replace('_', ' '))} {link.target}"
+
+
+def is_cooccurrence(link: ops.ConceptLink) -> bool:
+    """Whether a link only says that its ends keep occurring together."""
+    return link.origin == LEARNT and link.type == RELATED
 
 
 def link_lines(links: Sequence[ops.ConceptLink | ops.ExtractedLink]) -> list[str]:

@@ -66,6 +66,7 @@ structure style suite table top tree typecheck ui unit url util utility variable
 warning yaml
 analysis backward compatibility context decision finding improvement insight major minor overview
 picture priority quality recommendation severity standard suggestion thorough
+approach clean existing formatting pre simplest successful snippet
 """
 _NOUNS_LIKE_ADVERBS = "assembly anomaly family reply supply tally"
 _NOUNS_LIKE_PARTICIPLES = "feed seed speed embed"

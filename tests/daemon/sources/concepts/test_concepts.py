@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from margent_daemon.runtime.call import Call, Caller
 from margent_daemon.sources.concepts.bodies import concept_id
 from margent_daemon.sources.concepts.extraction import extract
 from margent_daemon.text.clock import DAY
@@ -55,18 +56,78 @@ def test_concepts_follow_memories(lab):
     assert lab.run("concepts", "context", "zebra").status == 1
 
 
+def discuss(lab, text, times=3):
+    """Has the agent say something in several conversations, and returns their ids."""
+    talks = [Transcript(lab).assistant(text) for _ in range(times)]
+    for talk in talks:
+        talk.index()
+    return [talk.session for talk in talks]
+
+
+def test_names_that_recur_across_conversations_are_learnt_and_linked(lab):
+    text = "The cache causes test failures, as `RetryQueue` in src/pay/ledger.py has a bug."
+    once = Transcript(lab)
+    for _ in range(5):
+        once.assistant(text)
+    once.index()
+    discuss(lab, text, 1)
+    assert names(lab) == set()
+    discuss(lab, text, 1)
+    assert names(lab) == {"RetryQueue", "ledger.py"}
+    [(one, type_, other)] = links(lab, "RetryQueue")
+    assert ({one, other}, type_) == ({"RetryQueue", "ledger.py"}, "related_to")
+    assert "RetryQueue: comes up with ledger.py" in lab.text("pulse", "retry queue")
+
+
+def test_frequent_concepts_that_seldom_meet_are_not_linked(lab):
+    talk = Transcript(lab)
+    for at in range(12):
+        talk.user(f"Look at `RetryQueue`, take {at}.").user(f"Look at `TaxTable`, take {at}.")
+    talk.user("Compare `RetryQueue` with `TaxTable`.").user("Is `RetryQueue` in `TaxTable`?")
+    talk.index()
+    assert (names(lab), links(lab, "TaxTable")) == ({"RetryQueue", "TaxTable"}, set())
+
+
+def test_concepts_follow_the_headings_of_documents(lab):
+    for name in "abc":
+        lab.write(f"docs/{name}.md", "# Overview\n\nText.\n\n## Dunning letters\n\nText.\n")
+    lab.text("index-docs", "docs")
+    assert names(lab) == {"dunning letters"}
+    lab.machine.now += 1
+    lab.write("docs/a.md", "# Overview\n\nOther text.\n")
+    lab.text("index-docs", "docs")
+    assert names(lab) == set()
+
+
 def test_what_was_erased_does_not_live_on(lab):
-    said = Transcript(lab).user("The zorblax engine depends on Redis.")
-    said.tool("Bash", "The quux daemon depends on Kafka.", command="ls").index()
+    sessions = discuss(lab, "The zorblax engine depends on Redis.")
+    for _ in range(3):
+        Transcript(lab).tool("Bash", "The quux daemon depends on Kafka.", command="ls").index()
     lab.add("Redis", "port 6379")
     lab.text("concepts", "confirm", "zorblax engine")
     assert names(lab) == {"zorblax engine", "Redis"}
-    lab.text("chat", "forget", said.session, "--yes")
-    assert names(lab) == {"Redis"}
+    for session in sessions:
+        lab.text("chat", "forget", session, "--yes")
+    assert (names(lab), links(lab, "Redis")) == ({"Redis"}, set())
     files = [path for path in lab.machine.data.rglob("*") if path.is_file()]
     assert not [path for path in files if b"zorblax" in path.read_bytes()]
-    Transcript(lab).user("The ledger depends on Redis.").index()
-    assert names(lab) == {"ledger", "Redis"}
+    discuss(lab, "The tax ledger depends on Redis.")
+    assert names(lab) == {"tax ledger", "Redis"}
+
+
+def test_an_older_store_relearns_its_conversations_and_keeps_what_was_touched(lab):
+    discuss(lab, "The `RetryQueue` is full.")
+    lab.text("concepts", "store", "The cache causes drift. The ledger uses the cart.")
+    lab.text("concepts", "confirm", "ledger")
+    lab.text("concepts", "remove", "RetryQueue", "--yes")
+    discuss(lab, "The `TaxTable` is empty.")
+    lab.text("concepts", "list")
+    with Call(lab.machine.core, Caller(str(lab.path), lab.machine.env)).transaction() as call:
+        call.write(call.instance).execute(
+            "UPDATE concept_evidence SET source = replace(source, 'turn ', 'message ');"
+            "UPDATE concept_cursors SET feed = 'messages' WHERE feed = 'conversations'"
+        )
+    assert (names(lab), links(lab, "ledger")) == ({"ledger", "TaxTable"}, set())
 
 
 def test_decay_spares_what_was_written_or_confirmed(lab):
