@@ -55,6 +55,8 @@ def _pick(call: Call, shown: Sequence[Concept], flashed: list[str]) -> Flash | N
         Flash(*astuple(neighbour), concept.name)  # type: ignore[call-arg]
         for concept in shown
         for neighbour, link in graph.of(call).neighbours(concept.id)
-        if neighbour.salience < _DORMANT and neighbour.id not in ids and not view.is_cooccurrence(link)
+        if neighbour.salience < _DORMANT
+        and neighbour.id not in ids
+        and not view.is_cooccurrence(link)
     ]
     return min(dormant, key=lambda flash: turns.get(flash.id, -1), default=None)

@@ -48,7 +48,12 @@ def _memory(call: Call, _: Topic, found: Stored) -> Item:
     memory = view.shown(call, found)
     source = memory.source and gist(memory.source, _SOURCE_CHARS)
     stale = memory.stale_reason and view.stale_mark(memory.stale_reason)
-    marks = (f"{memory.kind} of {day_of(memory.updated)}", source, stale, f"margent show {memory.id}")
+    marks = (
+        f"{memory.kind} of {day_of(memory.updated)}",
+        source,
+        stale,
+        f"margent show {memory.id}",
+    )
     return Item(memory, view.statement(memory), "; ".join(filter(None, marks)))
 
 
@@ -76,7 +81,9 @@ def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
     if (db := call.read(hit.instance)) is None or recall.is_withheld(call, db, hit):
         return None
     text = recall.excerpt(hit.text, topic.stems, _EXCERPT_CHARS)
-    note = f"{speaker(hit.kind, hit.tool)}, {day_of(hit.at)}; margent focus {ids.short(db, hit.uuid)}"
+    note = (
+        f"{speaker(hit.kind, hit.tool)}, {day_of(hit.at)}; margent focus {ids.short(db, hit.uuid)}"
+    )
     return Item(hit, text, note, passage=text)
 
 

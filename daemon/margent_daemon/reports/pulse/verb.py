@@ -109,4 +109,6 @@ def _bridge_item(bridge: ops.Bridge, is_shown_already: bool) -> Item:
 
 def _flash_item(found: ops.Flash) -> Item:
     says = f"{found.name}, a dormant concept related to {found.related_to}"
-    return Item(found, says, f"last used {day_of(found.last_used)}; margent concepts show {found.id}")
+    return Item(
+        found, says, f"last used {day_of(found.last_used)}; margent concepts show {found.id}"
+    )
