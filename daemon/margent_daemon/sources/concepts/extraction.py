@@ -22,6 +22,7 @@ from margent_daemon.sources.concepts.vocabulary import (
 from margent_daemon.text import lazy_regex
 
 _MOST_WORDS = 3
+_LONGEST_ACRONYM = 4
 _FOLDERS = lazy_regex.regex(r"(?<![^\s`(])[\w@.~/-]{0,200}/(?=[\w.-]{1,60}\.[a-z]{1,4}\b)")
 # Code, markup, addresses and what is left of paths.
 _NOT_PROSE = lazy_regex.regex(
@@ -97,7 +98,8 @@ def titled(title: str) -> list[str]:
 
 def is_distinctive(name: str) -> bool:
     """Whether it could be a project's own name: neither a plain word nor a generic phrase."""
-    return not (name.isalpha() and name.islower()) and not is_generic(name)
+    is_shouted = name.isupper() and len(name) > _LONGEST_ACRONYM
+    return not (name.isalpha() and (name.islower() or is_shouted)) and not is_generic(name)
 
 
 def _tokens(sentence: str) -> list[str]:
@@ -156,7 +158,8 @@ def _mention(tokens: list[str], start: int, end: int) -> _Mention:
     if not is_name and len(words) > 1 and words[1].islower():
         words[0] = words[0].lower()
     is_noun = start > 0 and tokens[start - 1].lower() in BEFORE_NOUNS
-    return _Mention(start, end, " ".join(words), len(words) > 1 or is_name or is_noun)
+    is_phrase = len(words) > 1 and not words[0].endswith("ing")  # "launching synthesis"
+    return _Mention(start, end, " ".join(words), is_phrase or is_name or is_noun)
 
 
 def _links(tokens: list[str], mentions: list[_Mention]) -> Iterator[Link]:

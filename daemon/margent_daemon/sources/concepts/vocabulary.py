@@ -54,19 +54,18 @@ world year
 """
 # Every software project has these, so a name made of them alone is none of its own.
 _TRADE = """
-api app architecture array assertion backend block boolean branch bugfix build button changelog ci
-clean cli column comment commit compile compiler component config configuration conflict const
-constant context core coverage critical css debug dependency design dev diff doc document
-documentation edge element exit export failure field final fix flag flow frontend git github handler
-header helper html http implementation import index initial integration interface json lint linter
-log logic loop manual markdown master md medium merge message mode module package parallel parameter
-pattern phase pr prop property pull push readme refactor reference regression repo repository
-request response review root row scenario script setup signature site source spec status string
-structure style suite table top tree typecheck ui unit url util utility variable verification
-warning yaml
-analysis backward compatibility context decision finding improvement insight major minor overview
-picture priority quality recommendation severity standard suggestion thorough
-approach clean existing formatting pre simplest successful snippet
+analysis api app architecture array assertion backend backward block boolean branch bugfix build
+button changelog ci clean cli column comment commit compatibility compile compiler component config
+configuration conflict const constant context core coverage critical css debug decision dependency
+design dev diff doc document documentation dr edge element excellent existing exit export failure
+field final finding fix flag flow formatting frontend git github handler header helper highest html
+http implementation import improvement index initial insight integration interface json lint linter
+log logic loop major manual markdown master md medium merge message minor mode module outcome
+overview package parallel parameter pattern phase picture pr pre priority progress prop property
+pull push quality readme recommendation refactor reference regression repo repository request
+response review risk root round row scenario script setup severity signature simplest site smart
+snippet source spec standard status structure style successful suggestion suite table thorough tl
+tree typecheck ui unit url util utility variable verdict verification warning worth yaml
 """
 _NOUNS_LIKE_ADVERBS = "assembly anomaly family reply supply tally"
 _NOUNS_LIKE_PARTICIPLES = "feed seed speed embed"
@@ -93,7 +92,7 @@ def _inflected(words: str, *endings: str) -> frozenset[str]:
 _JUNK = (STOP_WORDS | _inflected(_FILLER) | _inflected(_VERBS, "ing")) - {"settings", "setting"}
 _EXCEPTIONS = _inflected(f"{_NOUNS_LIKE_ADVERBS} {_NOUNS_LIKE_PARTICIPLES}")
 VAGUE = _inflected(_VAGUE)
-_GENERIC = VAGUE | _JUNK | _inflected(_TRADE, "ing")
+_GENERIC = _JUNK | _inflected(f"{_VAGUE} {_TRADE}", "ing")
 
 
 def is_generic(name: str) -> bool:
@@ -106,6 +105,6 @@ def is_junk(word: str) -> bool:
     """Whether a word in lower case names nothing in particular."""
     if word in _JUNK or "'" in word or not 1 < len(word) <= 40:
         return True
-    if word[0].isdigit() or sum(map(str.isdigit, word)) > 3 or len(set(word)) == 1:
+    if word.lstrip("v")[:1].isdigit() or sum(map(str.isdigit, word)) > 3 or len(set(word)) == 1:
         return True
     return len(word) > 3 and word.endswith(("ly", "ed")) and word not in _EXCEPTIONS
