@@ -64,6 +64,8 @@ class Scratch:
         self.hook_program = "margent-hook"
         self.project = home / project
         self.env = {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}
+        self.env |= {k: v for k, v in os.environ.items() if k.startswith(("HF_", "SSL_CERT_"))}
+        self.env["MARGENT_MODELS_DIR"] = os.getenv("MARGENT_MODELS_DIR", f"{REPOSITORY}/.models")
         subprocess.run(["git", "init", "-q", self.project], env=self.env, check=True)
 
     def run(self, program: str, *words: str, stdin: str = "") -> str:

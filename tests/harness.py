@@ -1,5 +1,6 @@
 """A scratch machine to run Margent on. Nothing of the real environment reaches it."""
 
+import functools
 import json
 import os
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 from margent_client import launch, programs
 from margent_daemon.runtime.call import Caller
 from margent_daemon.runtime.core import Core
+from margent_daemon.search.embeddings import model_files, models
 from margent_daemon.service.areas import SCHEMA
 from margent_daemon.service.dispatch import Dispatcher
 from margent_protocol import frames
@@ -23,6 +25,10 @@ BIN = Path(sys.executable).parent
 # For what must happen, on a busy machine. Wine takes seconds to start each program.
 PATIENCE_SECONDS = 400 if "WINEPREFIX" in os.environ else 60
 DOWNLOAD_SECONDS = 900
+# `scripts/test` fetches the model into this folder.
+MODELS = Path(os.environ.get("MARGENT_MODELS_DIR") or REPOSITORY / ".models")
+MODEL = models.Model(model_files.DEFAULT, model_files.folder_of(model_files.DEFAULT, MODELS))
+models.Model.read = functools.cache(models.Model.read)  # once for all machines in this process
 
 IS_WINDOWS = sys.platform == "win32"
 
@@ -74,6 +80,8 @@ class Machine:
             "PATH": f"{BIN}{os.pathsep}/usr/local/bin:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "MARGENT_IDLE_MINUTES": "2",
+            "MARGENT_MODELS_DIR": str(MODELS),
+            "HF_HUB_OFFLINE": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_AUTHOR_NAME": "test",
             "GIT_AUTHOR_EMAIL": "test@example.com",
@@ -156,6 +164,8 @@ class ClockedMachine(Machine):
     def _start(self):
         self.core = Core(self.data, lambda: self.now, SCHEMA, lambda: self.now)
         self._dispatcher = Dispatcher(self.core)
+        if MODEL.is_present:  # or each job would start a worker for its few vectors
+            models.of(self.core).load(MODEL)
 
     def margent(self, words, folder=None, stdin=b"", env=None):
         line = "\0".join(map(str, words)).encode()

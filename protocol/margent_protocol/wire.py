@@ -37,7 +37,8 @@ CALLER_VARIABLES = (
     # For reaching the sync remote.
     "GIT_SSH_COMMAND",
     "SSH_AUTH_SOCK",
-    # For downloading a model that the user has chosen.
+    # For fetching the model.
+    "MARGENT_MODELS_DIR",
     "HF_ENDPOINT",
     "HF_HUB_DISABLE_XET",
     "HF_HUB_DOWNLOAD_TIMEOUT",

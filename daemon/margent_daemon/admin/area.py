@@ -1,4 +1,4 @@
-from margent_daemon.admin import config, instances, projects, stats
+from margent_daemon.admin import config, embed, instances, projects, stats
 from margent_daemon.admin.backups import restore, verbs
 from margent_daemon.admin.erasure import conversations, purge
 from margent_daemon.admin.health import check, repair
@@ -19,6 +19,7 @@ AREA = Area(
         instance_ops.InstancesRename: instances.rename,
         instance_ops.InstancesMerge: instances.merge,
         instance_ops.InstancesRemove: instances.remove,
+        ops.Embed: embed.embed,
         ops.Stats: stats.totals,
         ops.ConfigList: config.list_,
         ops.ConfigGet: config.get,

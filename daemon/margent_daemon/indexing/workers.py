@@ -37,12 +37,13 @@ def mapped(
     function: Callable[[ItemT], ResultT],
     items: Iterable[ItemT],
     if_fatal: Callable[[ItemT], ResultT] | None = None,
+    most: int = _MOST_WORKERS,
 ) -> Generator[ResultT, None, None]:
     """`function` of each item, in order. `if_fatal` stands in where an item kills its worker.
 
     A worker imports the function's module, so keep that light. It costs about 50 ms to start.
     """
-    count = min(os.cpu_count() or 1, _MOST_WORKERS)
+    count = min(os.cpu_count() or 1, most)
     workers = [_Worker() for _ in range(count)]
     idle = queue.LifoQueue[_Worker]()  # the latest first, so that a small job starts only one
     for worker in workers:

@@ -2,23 +2,19 @@
 
 import contextlib
 import re
-from typing import TYPE_CHECKING
 
 import apsw
 
 from margent_daemon.runtime.call import Call
 from margent_daemon.search import aliases
 from margent_daemon.search.embeddings import models
-from margent_daemon.search.embeddings.models import DEFAULT
 from margent_daemon.text import thesaurus, typos
 from margent_daemon.text.question import Word, words_of
 from margent_daemon.text.words import indexed_phrase, terms_of
 from margent_protocol.errors import InputError
 
-if TYPE_CHECKING:
-    from margent_daemon.search.embeddings.encoders import Encoder
-
 LONGEST_QUESTION = 2_000
+_SHORTEST_SURE_TYPO = 7  # without a vocabulary: a slip in a shorter word often gives a real one
 
 # A column's name or NEAR's distance; a quoted phrase; a bare word.
 _MATCH_PARTS = re.compile(r'(?P<kept>\w+(?=\s*:)|,\s*\d+(?=\s*\)))|"[^"]*"|\w+')
@@ -29,7 +25,9 @@ def words(call: Call, text: str, frequencies: typos.Frequencies | None = None) -
     own = aliases.thesaurus(call)
     found = words_of(text, [*([own] if own.related else []), thesaurus.built_in()])
     if frequencies:
-        typos.repair(found, frequencies, thesaurus.built_in(), encoder(call, DEFAULT).is_one_token)
+        table = models.static(call)
+        is_real = table.is_one_token if table else lambda word: len(word) < _SHORTEST_SURE_TYPO
+        typos.repair(found, frequencies, thesaurus.built_in(), is_real)
     return found
 
 
@@ -39,12 +37,6 @@ def question(typed: str) -> str:
     if len(typed) > LONGEST_QUESTION:
         raise InputError(f"the question is over the limit of {LONGEST_QUESTION:,} characters")
     return typed.strip()
-
-
-def encoder(call: Call, model: str | None = None) -> "Encoder":
-    """The chosen model, unless another is named. Waits for it to load, so no hook calls this."""
-    name = call.settings.model if model is None else model
-    return models.of(call).loaded(name) or models.of(call).load(name, call.caller.variables)
 
 
 def spelt_out(text: str) -> str:

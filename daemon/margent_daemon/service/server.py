@@ -21,6 +21,7 @@ from margent_daemon.admin.backups import daily
 from margent_daemon.runtime.call import Caller
 from margent_daemon.runtime.core import Core
 from margent_daemon.runtime.log import describe, open_log
+from margent_daemon.search.embeddings import models
 from margent_daemon.service.areas import SCHEMA
 from margent_daemon.service.dispatch import Answer, Dispatcher, refusal
 from margent_daemon.service.lifetime import Lifetime
@@ -122,6 +123,7 @@ class Server:
     async def _stay_small(self) -> None:
         while True:
             await trio.sleep(_SHRINK_SECONDS)
+            await trio.to_thread.run_sync(models.of(self._core).unload_idle)
             await trio.to_thread.run_sync(self._core.shrink)
 
     async def _converse(self, stream: trio.abc.Stream) -> None:

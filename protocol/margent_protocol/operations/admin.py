@@ -151,3 +151,17 @@ class ConfigSet(Operation[Setting]):
 
     key: Annotated[Line, argument("The setting's name")]
     value: Annotated[Line, argument("Its new value")]
+
+
+class Embedded(Struct):
+    model: str
+    made: int  # vectors
+
+
+@operation("embed", Effect.READS)
+class Embed(Operation[Embedded]):
+    """Fetch the model for searching by meaning, and wait for this instance's vectors.
+
+    Searches never need this: they go by words until the vectors are made in the background.
+    It exits 3 if the model cannot be had.
+    """

@@ -1,6 +1,7 @@
 import pytest
 
-from margent_daemon.search.embeddings.models import Models
+from harness import MODEL
+from margent_daemon.search.embeddings import models
 from margent_daemon.text.layout import tokens_in
 
 
@@ -92,8 +93,8 @@ def test_it_can_be_silenced(lab, words):
 
 def test_the_start_of_a_session_loads_the_model_if_there_is_anything_to_find(clocked, lab):
     start(lab)
-    assert not clocked.core.state(Models, clocked.data).loaded("")
+    assert not models.of(clocked.core).loaded(MODEL._replace(is_static=True))
     lab.add("port", "5433")
     clocked.restart()
     start(lab)
-    assert clocked.core.state(Models, clocked.data).loaded("")
+    assert models.of(clocked.core).loaded(MODEL._replace(is_static=True))

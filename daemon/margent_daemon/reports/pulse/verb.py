@@ -12,7 +12,7 @@ from margent_daemon.reports.pulse.lines import Items, fitted, without_repeats
 from margent_daemon.reports.pulse.source import Item, Topic
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.search import questions
-from margent_daemon.search.embeddings.models import DEFAULT
+from margent_daemon.search.embeddings import models
 from margent_daemon.sources.concepts import graph
 from margent_daemon.sources.concepts.usage import note_use
 from margent_daemon.sources.memory import gaps, usage
@@ -25,7 +25,8 @@ _PAIRED = 2  # of the best concepts and passages; the rest appear together mostl
 
 def pulse(op: ops.Pulse | ops.Peek, call: Call) -> Reply[ops.Known]:
     text, top = questions.question(op.topic), min(op.top, _MOST_FROM_A_SOURCE)
-    questions.encoder(call, DEFAULT)  # loading it is no source's slowness
+    models.static(call)  # loading them is no source's slowness
+    models.encoder(call)
     started = time.monotonic()
     topic, (mode, isolated) = Topic(text, questions.words(call, text)), modes.chosen(call)
     asked = [source for source in sources.available(call) if source.name not in isolated]

@@ -1,6 +1,6 @@
 """Models that turn texts into vectors. Importing this loads numpy, so only `models` does."""
 
-import importlib.util
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from margent_daemon.search.embeddings.model_files import (
+    ONNX_FILES,
+    STATIC_TABLE,
+    TOKENIZER,
+    WEIGHTS,
+)
 from margent_protocol.errors import InputError
-from margent_protocol.messages import needs_extra
 
 Vectors = NDArray[np.float32]
 
-ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _READ_CHARS = 1_500  # a longer text's vector says little about any part of it
-_MOST_TOKENS = 256
+_MOST_TOKENS = 128  # as the default model was trained
 # Some models rate any two texts as alike. These have nothing in common, and show by how much.
 _UNRELATED = (
     "the build fails on the second run",
@@ -32,7 +36,8 @@ _UNRELATED = (
 class Encoder:
     """Gives vectors of length 1, whose product is about 0 for unrelated texts."""
 
-    def __init__(self, tokenizer: Path) -> None:
+    def __init__(self, name: str, tokenizer: Path) -> None:
+        self.name = name
         self._tokenizer = Tokenizer.from_file(tokenizer).compile()
         self._centre: Vectors | float = 0.0
 
@@ -45,7 +50,9 @@ class Encoder:
         return len(self._tokens(word)) == 1
 
     def _tokens(self, text: str, *, special: bool = False) -> list[int]:
-        encoding = self._tokenizer.encode(text, add_special_tokens=special, padding=None)
+        encoding = self._tokenizer.encode(
+            text, add_special_tokens=special, padding=None, truncation=None
+        )
         return list(encoding.ids)
 
     def _pooled(self, text: str) -> Vectors:
@@ -53,10 +60,10 @@ class Encoder:
 
 
 class StaticEncoder(Encoder):
-    """A table with a vector for each token, as WordLlama and Model2Vec publish."""
+    """A table with a vector for each token, as Model2Vec publishes."""
 
-    def __init__(self, tokenizer: Path, weights: Path) -> None:
-        super().__init__(tokenizer)
+    def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
+        super().__init__(name, tokenizer)
         tables = list(load_file(weights).values())
         if len(tables) != 1 or tables[0].ndim != 2:
             raise InputError(f"{weights} is no table of token vectors; other models need ONNX")
@@ -70,47 +77,46 @@ class StaticEncoder(Encoder):
 class OnnxEncoder(Encoder):
     """A sentence transformer, whose output is averaged over the tokens."""
 
-    def __init__(self, tokenizer: Path, graph: Path) -> None:
-        super().__init__(tokenizer)
-        if not importlib.util.find_spec("onnxruntime"):
-            raise InputError(f"an ONNX model {needs_extra('models')}")
+    def __init__(self, name: str, tokenizer: Path, graph: Path, threads: int = 1) -> None:
+        super().__init__(name, tokenizer)
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session: Any = onnxruntime.InferenceSession(graph, options)
+        options.intra_op_num_threads = threads
+        self._session: Any = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
         unrelated = self.encode(_UNRELATED)
         shared = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean()
         self._centre = _normalised(unrelated.mean(axis=0)) * np.sqrt(max(shared, 0))
 
-    def _pooled(self, text: str) -> Vectors:
-        """Encodes one text alone, since a quantised model's vectors depend on their batch."""
-        ids = np.array([self._tokens(text, special=True)[:_MOST_TOKENS]], dtype=np.int64)
+    def token_vectors(self, texts: Sequence[Sequence[int]]) -> Vectors:
+        """Returns a vector for each token of these texts, which have the same length."""
+        ids = np.array(texts, dtype=np.int64)
         offered = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         inputs = {name: offered.get(name, np.zeros_like(ids)) for name in self._inputs}
-        pooled: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        vectors: Vectors = self._session.run(None, inputs)[0]
+        return vectors
+
+    def _pooled(self, text: str) -> Vectors:
+        """Encodes one text alone, since a quantised model's vectors depend on their batch."""
+        ids = self._tokens(text, special=True)
+        del ids[_MOST_TOKENS - 1 : -1]  # the closing mark stays
+        pooled: Vectors = self.token_vectors([ids])[0].mean(axis=0)
         return pooled
 
 
-def default() -> Encoder:
-    """Loads WordLlama's files without its package, whose import takes over a second."""
-    package = importlib.util.find_spec("wordllama")
-    if not (package and package.origin):
-        raise InputError("the package wordllama is missing; install Margent again")
-    folder = Path(package.origin).parent
-    return StaticEncoder(
-        folder / "tokenizers/l2_supercat_tokenizer_config.json",
-        folder / "weights/l2_supercat_256.safetensors",
-    )
-
-
-def from_folder(folder: Path) -> Encoder:
-    tokenizer, weights = folder / "tokenizer.json", folder / "model.safetensors"
-    graph = next((folder / name for name in ONNX_FILES if (folder / name).is_file()), None)
+def from_folder(name: str, folder: Path) -> Encoder:
+    tokenizer, weights = folder / TOKENIZER, folder / WEIGHTS
+    graph = next((folder / file for file in ONNX_FILES if (folder / file).is_file()), None)
     if not tokenizer.is_file() or not (graph or weights.is_file()):
-        raise InputError(f"{folder} needs tokenizer.json, and model.safetensors or an ONNX file")
-    return OnnxEncoder(tokenizer, graph) if graph else StaticEncoder(tokenizer, weights)
+        raise InputError(f"{folder} needs {TOKENIZER}, and {WEIGHTS} or an ONNX file")
+    return OnnxEncoder(name, tokenizer, graph) if graph else StaticEncoder(name, tokenizer, weights)
+
+
+def static_from_folder(name: str, folder: Path) -> Encoder:
+    return StaticEncoder(name, folder / TOKENIZER, folder / STATIC_TABLE)
 
 
 def _normalised(vectors: Vectors) -> Vectors:

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.search import questions
+from margent_daemon.search.embeddings import models
 from margent_daemon.sources.concepts import graph, view
 from margent_daemon.text.layout import listing
 from margent_daemon.text.words import terms_of
@@ -28,9 +28,9 @@ def search(op: ops.ConceptsSearch, call: Call) -> Reply[ops.Concepts]:
         raise InputError("say what to search for")
     here = graph.of(call, op.session)
     found = {concept.id: concept for concept in here.about(op.text, op.limit)}
-    if concepts := here.everything()[:_SEARCHED]:
-        texts = [f"{concept.name} {concept.description or ''}".strip() for concept in concepts]
-        vectors = _encoded(call, [op.text, *texts])
+    concepts = here.everything()[:_SEARCHED]
+    texts = [f"{concept.name} {concept.description or ''}".strip() for concept in concepts]
+    if concepts and (vectors := _encoded(call, [op.text, *texts])) is not None:
         scores = vectors[1:] @ vectors[0]
         near = (concepts[at] for at in (-scores).argsort() if scores[at] >= _NEAR)
         found |= {concept.id: concept for concept in near}
@@ -41,8 +41,7 @@ def search(op: ops.ConceptsSearch, call: Call) -> Reply[ops.Concepts]:
 def merge_candidates(op: ops.ConceptsMergeCandidates, call: Call) -> Reply[ops.MergeCandidates]:
     names = [concept.name for concept in graph.of(call, op.session).everything()[:_COMPARED]]
     scores: dict[tuple[int, int], float] = {}
-    if len(names) > 1:
-        vectors = _encoded(call, names)
+    if len(names) > 1 and (vectors := _encoded(call, names)) is not None:
         alike = vectors @ vectors.T
         pairs = zip(*(alike >= _ALIKE).nonzero(), strict=True)
         scores = {(int(a), int(b)): float(alike[a, b]) for a, b in pairs if a < b}
@@ -69,5 +68,6 @@ def _spelt_alike(names: Sequence[str]) -> Iterator[tuple[tuple[int, int], float]
                 yield (min(at, short), max(at, short)), _INITIALS
 
 
-def _encoded(call: Call, texts: Sequence[str]) -> "Vectors":
-    return questions.encoder(call).encode([text.lower() for text in texts])
+def _encoded(call: Call, texts: Sequence[str]) -> "Vectors | None":
+    table = models.static(call)
+    return table.encode([text.lower() for text in texts]) if table else None

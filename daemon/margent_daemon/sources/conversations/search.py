@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.search import questions
-from margent_daemon.search.embeddings.models import DEFAULT
+from margent_daemon.search.embeddings import models
 from margent_daemon.sources.conversations import documents, periods, postings, ranker, selection
 from margent_daemon.sources.conversations.postings import Posting, Scores
 from margent_daemon.sources.conversations.selection import Selection
@@ -125,7 +125,8 @@ def _with_meaning(
     call: Call, words: Sequence[Word], weights: Scores, candidates: list[_Candidate]
 ) -> list[_Candidate]:
     """Adds meaning to the scores, by the built-in model: another would take seconds."""
-    encoder = questions.encoder(call, DEFAULT)
+    if not (encoder := models.static(call)):
+        return candidates
     # A word that no message has is the one that only its meaning can find.
     question = np.where(weights > 0, weights, weights.mean()) @ encoder.encode(
         [w.text for w in words]

@@ -7,6 +7,7 @@ from margent_daemon.indexing.project_files import Excluded
 from margent_daemon.projects.registry import Checkout
 from margent_daemon.projects.resolver import holds_unrelated_folders
 from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.search.embeddings import background
 from margent_daemon.sources.docs import followed, refresh, update, vectors, writer
 from margent_daemon.sources.docs.readers import formats
 from margent_daemon.store.database import Db
@@ -30,7 +31,7 @@ def index_docs(op: ops.IndexDocs, call: Call) -> Reply[ops.DocsIndexed]:
         db = call.write(instance)
         followed.follow(db, project.id, checkout.root, path)
         changes = refresher.catch_up(call, {one.file for one in _skipped(db, project.id, path)})
-    vectors.catch_up(call, instance)  # also those that an interrupted run left
+    background.start(call, vectors.VECTORS, instance)  # also those that an interrupted run left
     db = call.write(instance)
     skipped, totals = _skipped(db, project.id, path), _totals(db, project.id, path)
     if skipped and os.path.isfile(real):

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.search import questions
-from margent_daemon.search.embeddings.models import DEFAULT
-from margent_daemon.sources.docs import bm25, nodes, vectors
+from margent_daemon.search.embeddings import background, models
+from margent_daemon.sources.docs import bm25, nodes
 from margent_daemon.sources.docs.vectors import VECTORS, with_headings
 from margent_daemon.store.database import AMONG
 from margent_daemon.text.question import Role
@@ -108,13 +108,11 @@ def _candidates(
         scores = {chunk: scores[chunk] for chunk in owned}
     chunks = heapq.nlargest(max(ranking.by_words, 4 * limit), scores, key=scores.__getitem__)
     likeness: dict[int, float] = {}
-    model = call.settings.model
-    if not VECTORS.is_current(db, model):
-        call.in_background(f"docs vectors {instance}", lambda job: vectors.catch_up(job, instance))
-    if VECTORS.is_from(db, model):
-        vector = questions.encoder(call).encode([text])[0]
+    background.start(call, VECTORS, instance)
+    if (encoder := models.encoder(call)) and VECTORS.is_from(db, encoder.name):
+        vector = encoder.encode([text])[0]
         store = call.core.stores.open(instance)
-        chunks += VECTORS.nearest(store, db, model, vector, ranking.by_meaning)
+        chunks += VECTORS.nearest(store, db, encoder.name, vector, ranking.by_meaning)
         likeness = VECTORS.similarities(db, vector, chunks)
     owners = _owners(source, chunks, project)
     fused = {
@@ -142,8 +140,9 @@ def _candidates(
 def _nearness(
     call: Call, source: InstanceStore, weights: dict[str, float], chunks: list[int]
 ) -> dict[int, float]:
-    """Compares words by the built-in model, since a transformer would be slow on so many."""
-    encoder = questions.encoder(call, DEFAULT)
+    """Compares words by the static table, since a transformer would be slow on so many."""
+    if not (encoder := models.static(call)):
+        return {}
     from margent_daemon.search.embeddings.similarity import (
         nearness,  # needs numpy, which that has loaded
     )

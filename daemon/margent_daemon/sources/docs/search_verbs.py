@@ -2,7 +2,8 @@
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.search import questions
-from margent_daemon.sources.docs import nodes, vectors
+from margent_daemon.search.embeddings import background
+from margent_daemon.sources.docs import nodes
 from margent_daemon.sources.docs import search as docs_search
 from margent_daemon.sources.docs.tree import EMPTY
 from margent_daemon.sources.docs.vectors import VECTORS
@@ -17,8 +18,8 @@ def search(op: ops.DocsSearch, call: Call) -> Reply[ops.Hits]:
     text, project = questions.question(op.text), call.narrowed_to(op.project)
     if not (sources := docs_search.stocked(call)):
         return Reply(ops.Hits([]), EMPTY, 1)
-    for name in [name for name, db in sources if not VECTORS.is_current(db, call.settings.model)]:
-        vectors.catch_up(call, name)
+    for name, _ in sources:
+        background.top_up(call, VECTORS, name)
     hits = docs_search.search(
         call, text, op.limit, project, docs_search.PLAUSIBLE, is_thorough=True
     )

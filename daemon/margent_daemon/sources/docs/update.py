@@ -10,6 +10,7 @@ from margent_daemon.indexing.project_files import ProjectFiles
 from margent_daemon.indexing.throttle import paced
 from margent_daemon.projects.registry import Checkout
 from margent_daemon.runtime.call import Call
+from margent_daemon.search.embeddings import background
 from margent_daemon.sources.docs import followed, vectors, writer
 from margent_daemon.sources.docs.model import Document
 from margent_daemon.sources.docs.readers import formats
@@ -83,7 +84,7 @@ def update(
             else:
                 followed.note_failure(db, project.id, file, followed.Failure(stamps[file], outcome))
     if read:
-        vectors.catch_up(call, instance)
+        background.start(call, vectors.VECTORS, instance)
     return Changes(read, sum(file in stored for file in gone))
 
 

@@ -1,11 +1,8 @@
-"""The vectors of documents' chunks, and making those that are missing."""
+"""The vectors of documents' chunks."""
 
 import json
 from collections.abc import Sequence
 
-from margent_daemon.indexing.throttle import paced_progress
-from margent_daemon.runtime.call import Call
-from margent_daemon.search import questions
 from margent_daemon.search.embeddings.vector_table import VectorTable
 from margent_daemon.store.database import AMONG, Db
 
@@ -21,16 +18,3 @@ def with_headings(db: Db, numbers: Sequence[int]) -> dict[int, str]:
 
 
 VECTORS = VectorTable("docs_vectors", with_headings)
-
-
-def catch_up(call: Call, instance: str) -> None:
-    """Commits the call, waits for the model, and makes the queued vectors."""
-    call.commit()
-    if call.can_write and (store := call.core.stores.find(instance)):
-        VECTORS.catch_up(
-            store,
-            call.settings.model,
-            questions.encoder(call),
-            paced_progress(call, "Reading for meaning"),
-            call.patience,
-        )

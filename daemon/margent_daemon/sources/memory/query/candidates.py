@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from margent_daemon.indexing.throttle import paced_progress
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.runtime.lookup import Found
-from margent_daemon.search import questions
+from margent_daemon.search.embeddings import background, models
 from margent_daemon.sources.memory import index, secrets
 from margent_daemon.sources.memory.team.mirror import memory_stores
 from margent_daemon.sources.memory.view import Stored
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 Name = list[list[str]]  # the forms of each word of a term or a cue
 
 _decode_names = msgspec.json.Decoder(list[Name]).decode
+_AWAITED_VECTORS = 500  # about two seconds
 _RANK = "bm25(memory_text, 3, 2, 1)"
 
 
@@ -86,7 +86,7 @@ class Search:
             for expression in self._expressions(counts):
                 scores = ranked(source, expression, self._effort, project) | scores
             cosines: dict[int, float] = {}
-            if vector is not None and index.VECTORS.is_from(source.db, call.settings.model):
+            if vector is not None and index.VECTORS.is_from(source.db, models.chosen(call).name):
                 if self._effort is THOROUGH:
                     scores = dict.fromkeys(_nearest(call, source, vector), 0.0) | scores
                 cosines = index.VECTORS.similarities(source.db, vector, scores)
@@ -124,14 +124,10 @@ def frequencies(sources: Sequence[InstanceStore], stems: Iterable[str]) -> dict[
 def with_vectors(call: Call) -> list[InstanceStore]:
     """Returns the call's stores, after giving each new memory its vector. No hook calls this.
 
-    While a store's writer is taken, a read leaves its vectors for later.
+    If they are many, or a store's writer is taken, it leaves them to a job.
     """
-    model, encoder = call.settings.model, questions.encoder(call)
-    behind = [name for name, db in memory_stores(call) if not index.VECTORS.is_current(db, model)]
-    for name in behind if call.can_write else ():
-        call.commit()
-        store, progress = call.core.stores.open(name), paced_progress(call, "Reading new memories")
-        index.VECTORS.catch_up(store, model, encoder, progress, call.patience)
+    for name, _ in memory_stores(call):
+        background.top_up(call, index.VECTORS, name, _AWAITED_VECTORS)
     return memory_stores(call)
 
 
@@ -165,7 +161,7 @@ def read(
 
 def _nearest(call: Call, source: InstanceStore, vector: "Vectors") -> list[int]:
     store = call.core.stores.open(source.instance)
-    return index.VECTORS.nearest(store, source.db, call.settings.model, vector, 10)
+    return index.VECTORS.nearest(store, source.db, models.chosen(call).name, vector, 10)
 
 
 def _unstored_cosines(
@@ -174,9 +170,11 @@ def _unstored_cosines(
     """Encodes memories that have no vector yet, so that a busy store gives the same answer."""
     from margent_daemon.search.embeddings.quantised import cosines, packed
 
+    if not (encoder := models.encoder(call)):
+        return {}
     records = index.MEMORIES.numbered(source.db, numbers)
     texts = [index.meaning_of(secrets.masked(record.body)) for record in records]
-    made = questions.encoder(call).encode(texts)
+    made = encoder.encode(texts)
     return dict(zip((record.n for record in records), cosines(vector, packed(made)), strict=True))
 
 

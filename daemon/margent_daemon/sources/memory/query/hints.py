@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call
 from margent_daemon.search import questions
-from margent_daemon.search.embeddings import models
+from margent_daemon.search.embeddings import background, models
 from margent_daemon.sources.memory import index
 from margent_daemon.sources.memory.query import candidates
 from margent_daemon.sources.memory.query.candidates import HURRIED, Search
@@ -50,11 +50,11 @@ def weigh(call: Call, prompt: str) -> list[Weighed]:
     search = Search(sources, questions.words(call, prompt), HURRIED)
     if not search.counts:
         return []
-    model = call.settings.model
-    encoder = models.of(call).loaded(model)
+    model, encoder = models.chosen(call).name, models.static(call)
     if is_hook and not (encoder and all(index.VECTORS.is_current(db, model) for _, db in sources)):
         call.after_commit(lambda: warm_up(call))
-    vector = encoder.encode([questions.spelt_out(prompt)])[0] if encoder else None
+    is_comparable = encoder and encoder.name == model
+    vector = encoder.encode([questions.spelt_out(prompt)])[0] if encoder and is_comparable else None
     fitter = Fitter(search.words)
     fits = [fitter.fit(c) for c in search.candidates(call, vector) if not c.muted]
     length = max(sum(word.role.share for word in search.words if word.is_subject), _SHORT_PROMPT)
@@ -72,8 +72,9 @@ def warm_up(call: Call) -> None:
     """Load the model and read new memories, in the background."""
 
     def work(job: Call) -> None:
-        if memory_stores(job) and job.settings.model not in models.of(job).failed:
-            candidates.with_vectors(job)
+        for name, _ in memory_stores(job):
+            models.static(job)
+            background.start(job, index.VECTORS, name)
 
     call.in_background(f"vectors {call.instance}", work)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call
 from margent_daemon.search import questions
+from margent_daemon.search.embeddings import models
 from margent_daemon.sources.memory.query import candidates
 from margent_daemon.sources.memory.query.candidates import THOROUGH, Candidate, Search
 from margent_daemon.sources.memory.query.contrast import Contrast
@@ -56,7 +57,8 @@ def asked(call: Call, text: str, project: str | None = None) -> tuple[list[Word]
     sources = candidates.with_vectors(call)
     words = questions.words(call, text, functools.partial(candidates.frequencies, sources))
     search = Search(sources, words, THOROUGH)
-    vector = questions.encoder(call).encode([questions.spelt_out(text)])[0]
+    encoder = models.encoder(call)
+    vector = encoder.encode([questions.spelt_out(text)])[0] if encoder else None
     return words, ranking(text, search, search.candidates(call, vector, project))
 
 
