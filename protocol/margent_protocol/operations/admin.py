@@ -158,7 +158,7 @@ class Embedded(Struct):
     made: int  # vectors
 
 
-@operation("embed", Effect.READS)
+@operation("embed", Effect.WRITES)
 class Embed(Operation[Embedded]):
     """Fetch the model for searching by meaning, and wait for this instance's vectors.
 
