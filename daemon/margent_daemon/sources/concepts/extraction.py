@@ -158,7 +158,8 @@ def _mention(tokens: list[str], start: int, end: int) -> _Mention:
     if not is_name and len(words) > 1 and words[1].islower():
         words[0] = words[0].lower()
     is_noun = start > 0 and tokens[start - 1].lower() in BEFORE_NOUNS
-    is_phrase = len(words) > 1 and not words[0].endswith("ing")  # "launching synthesis"
+    is_heading = end == len(tokens) and not any(token.isalpha() for token in tokens[:start])
+    is_phrase = len(words) > 1 and (is_heading or not words[0].endswith("ing"))  # not an activity
     return _Mention(start, end, " ".join(words), is_phrase or is_name or is_noun)
 
 
