@@ -1,7 +1,10 @@
-"""`query`: one sourced answer, or a refusal with what came nearest."""
+"""`query`: one sourced answer, or a refusal with quotations and the nearest memories."""
 
 from collections.abc import Sequence
 
+from margent_daemon.reports.query import quotations, rule_sections
+from margent_daemon.reports.query.question import Question
+from margent_daemon.reports.query.rule_sections import is_long_file
 from margent_daemon.runtime.call import Call, InstanceStore, Reply
 from margent_daemon.search import questions
 from margent_daemon.sources.memory import gaps, usage, view
@@ -9,12 +12,14 @@ from margent_daemon.sources.memory.query import candidates
 from margent_daemon.sources.memory.query.candidates import THOROUGH, Search
 from margent_daemon.sources.memory.query.verdicts import answer_among, asked, ranking
 from margent_daemon.sources.memory.team.mirror import memory_stores
+from margent_daemon.sources.memory.view import Stored
 from margent_daemon.text.question import Word
 from margent_protocol.errors import StoreError
 from margent_protocol.operations import search as ops
 from margent_protocol.operations.memory import Memory
 
 _NEAREST = 3
+_READ = 12  # of the nearest memories, among which may be rule files
 _ELSEWHERE = 3
 _MATCHES = 10
 _NEAR_ENOUGH = 0.2  # of cosine, for a memory that shares no word
@@ -25,34 +30,49 @@ def query(op: ops.Query, call: Call) -> Reply[ops.Answer]:
     if op.match:
         return _matching(call, text, project)
     words, verdicts = asked(call, text, project)
-    counts = call.caller.channel != "trial"
+    question, is_trial = Question(text, words, project), call.caller.channel == "trial"
     if sure := answer_among(verdicts):
-        answer = view.shown(call, sure.fit.candidate.load())
-        if counts:
-            usage.note_used(call, [answer.id])
-        return _answered(answer)
+        found = sure.fit.candidate.load()
+        if not is_trial:
+            usage.note_used(call, [found.record.id])
+        return _answered(call, question, found)
     near = [v.fit for v in verdicts if v.fit.hits or v.fit.candidate.cosine >= _NEAR_ENOUGH]
-    nearest = [view.shown(call, fit.candidate.load()) for fit in near[:_NEAREST]]
+    stored = [fit.candidate.load() for fit in near[:_READ]]
+    short = [found for found in stored if not is_long_file(found)]
+    nearest = [view.shown(call, found) for found in short[:_NEAREST]]
     elsewhere = [] if project else _elsewhere(call, text, words)
-    if counts:
-        call.bookkeeping(lambda own: gaps.log(own, text, words))
-    return _refused(nearest, elsewhere)
+    if is_trial:
+        return _refused(nearest, elsewhere, [])
+    quoted = quotations.gather(call, question, [*filter(is_long_file, stored)])
+    call.bookkeeping(lambda own: gaps.log(own, text, words))
+    return _refused(nearest, elsewhere, quoted)
 
 
-def _answered(answer: Memory) -> Reply[ops.Answer]:
-    text = f"{view.statement(answer)}\n({answer.id}; {view.provenance(answer)})"
-    return Reply(ops.Answer(answer, [], []), text)
+def _answered(call: Call, question: Question, found: Stored) -> Reply[ops.Answer]:
+    answer = view.shown(call, found)
+    sections = rule_sections.nearest(call, question, found) if is_long_file(found) else []
+    if quoted := quotations.fitted(question, sections):
+        text = f"From the {view.named(answer)}:\n{quotations.entry(quoted[0])}"
+    else:
+        text = f"{view.statement(answer)}\n({answer.id}; {view.provenance(answer)})"
+    return Reply(ops.Answer(answer, [], [], quoted), text)
 
 
-def _refused(nearest: list[Memory], elsewhere: list[str]) -> Reply[ops.Answer]:
-    lines = ["No sure answer. Nearest:" if nearest else "No sure answer."]
+def _refused(
+    nearest: list[Memory], elsewhere: list[str], quoted: list[ops.Quotation]
+) -> Reply[ops.Answer]:
+    if quoted:
+        lines = ["No sure answer. Quotations, which may be outdated:"]
+        lines += [*map(quotations.entry, quoted), *(["Nearest memories:"] if nearest else [])]
+    else:
+        lines = ["No sure answer. Nearest:" if nearest else "No sure answer."]
     lines += map(view.listed, nearest)
     if elsewhere:
         lines.append(
             f"Other instances with an answer for their own projects: {', '.join(elsewhere)}."
         )
     others = [*map(ops.OtherInstance, elsewhere)]
-    return Reply(ops.Answer(None, nearest, others), "\n".join(lines), status=1)
+    return Reply(ops.Answer(None, nearest, others, quoted), "\n".join(lines), status=1)
 
 
 def _elsewhere(call: Call, text: str, words: Sequence[Word]) -> list[str]:
@@ -81,5 +101,5 @@ def _matching(call: Call, expression: str, project: str | None) -> Reply[ops.Ans
     found.sort(key=lambda pair: -pair[0])
     memories = [view.shown(call, candidate.load()) for _, candidate in found[:_MATCHES]]
     if not memories:
-        return _refused([], [])
+        return _refused([], [], [])
     return Reply(ops.Answer(memories[0], memories[1:], []), "\n".join(map(view.listed, memories)))

@@ -76,6 +76,18 @@ def worked_since(db: Db, project: str, since: str, word: str) -> list[Run]:
     return _select(db, condition, project, since, word)
 
 
+def latest_that_worked(
+    db: Db, project: str, words: Sequence[str], longest: int, most: int
+) -> list[Run]:
+    """Lists the latest short runs that worked and hold any of these lower-case words."""
+    holds = " OR ".join("instr(lower(command), ?)" for _ in words)
+    latest = (
+        "SELECT n FROM chat_commands WHERE project = ? AND NOT has_failed AND error IS NULL"
+        f" AND length(command) <= ? AND ({holds}) ORDER BY at DESC LIMIT ?"
+    )
+    return _select(db, f"n IN ({latest})", project, longest, *words, most)
+
+
 def add(db: Db, runs: Sequence[Run]) -> None:
     """Stores the runs that are neither stored nor erased."""
     new = [run for run in runs if not (run.call.startswith(UNNAMED) and _is_told(db, run))]
