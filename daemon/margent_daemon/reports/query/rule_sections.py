@@ -7,7 +7,7 @@ from typing import NamedTuple
 from margent_daemon.reports.query.question import Question, spaced_stems, weighted_mean
 from margent_daemon.runtime.cache import Cache
 from margent_daemon.runtime.call import Call
-from margent_daemon.search import questions
+from margent_daemon.search.embeddings import models
 from margent_daemon.sources.memory import secrets, view
 from margent_daemon.sources.memory.view import Stored
 from margent_daemon.text.layout import one_line
@@ -66,7 +66,7 @@ def _ranked(call: Call, question: Question, files: Sequence[Stored]) -> list[tup
     shortlist = sorted(range(len(sections)), key=lambda at: -by_words[at])[:_SHORTLIST]
     shortlist = [at for at in shortlist if shares[at] >= _LEAST_SHARE] or shortlist[:1]
     likeness = dict.fromkeys(shortlist, _USUAL_LIKENESS)
-    if shares[shortlist[0]] >= _LEAST_SHARE and (encoder := questions.encoder(call)):
+    if shares[shortlist[0]] >= _LEAST_SHARE and (encoder := models.encoder(call)):
         texts = [" ".join([*sections[at].trail[-2:], sections[at].text]) for at in shortlist]
         vectors = encoder.encode([question.text, *texts])
         likeness = dict(zip(shortlist, (vectors[1:] @ vectors[0]).tolist(), strict=True))
