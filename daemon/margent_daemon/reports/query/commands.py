@@ -12,7 +12,9 @@ from margent_daemon.text.layout import counted, one_line
 from margent_daemon.text.words import stems_of
 from margent_protocol.operations.search import Quotation
 
-_ASKS_HOW = re.compile(r"\bhow (?:to|(?:do|can|should|did) (?:i|we|you))\b|\bcommands?\b|^run\b", re.I)
+_ASKS_HOW = re.compile(
+    r"\bhow (?:to|(?:do|can|should|did) (?:i|we|you))\b|\bcommands?\b|^run\b", re.I
+)
 _IMPLIED = frozenset(stems_of("run command project repo"))
 _LATEST = 300  # of the runs that have a word of the question
 _LONGEST_LINE = 200

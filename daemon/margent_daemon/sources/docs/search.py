@@ -18,6 +18,7 @@ from margent_daemon.text.question import Role
 from margent_protocol.operations.docs import Passage
 
 _MOST_WORDS = 24
+_NEAR_CHARS = 3_000
 _DOCUMENT, _WITNESSES = 0.3, 3  # a chunk gains this share of the mean of its document's best few
 # Evidence is the share of the question's words that a chunk has, plus their likeness in meaning.
 SURE, PLAUSIBLE = 0.7, 0.55
@@ -147,7 +148,7 @@ def _nearness(
         nearness,  # needs numpy, which that has loaded
     )
 
-    texts = with_headings(source.db, chunks)
+    texts = with_headings(source.db, chunks, _NEAR_CHARS)
     return dict(zip(texts, nearness(encoder, weights, list(texts.values())), strict=True))
 
 

@@ -31,7 +31,7 @@ def search(op: ops.DocsSearch, call: Call) -> Reply[ops.Hits]:
         for hit in hits
         for entry in [f"{_heading(hit)}\n  {excerpt(hit.text, text, _EXCERPT)}"]
     ]
-    return Reply(ops.Hits(hits), "\n".join([*lines, "Read one in full: margent docs show ID"]))
+    return Reply(ops.Hits(hits), "\n".join([*lines, f"Next: margent docs show {hits[0].node}"]))
 
 
 def show(op: ops.DocsShow, call: Call) -> Reply[ops.Shown]:

@@ -47,5 +47,5 @@ def _outdated(siblings: set[str], asked: set[str]) -> Iterator[str]:
     names_version = any(word[0].isdigit() for word in asked)
     for name in siblings:
         archive = _ARCHIVE(name)
-        if archive and archive[1] not in asked and not (archive[1] == "versioned" and names_version):
+        if archive and not (names_version if archive[1] == "versioned" else archive[1] in asked):
             yield name
