@@ -60,19 +60,24 @@ class _Facts(NamedTuple):
 
 
 def best(
-    db: Db, asked: Asked, found: Sequence[Posting], chosen: Selection, count: int
+    db: Db,
+    asked: Asked,
+    found: Sequence[Posting],
+    chosen: Selection,
+    count: int,
+    alike: Sequence[int] = (),
 ) -> list[Scored]:
-    """The best `count` messages that have a word, and the turns beside them."""
+    """Scores the best `count` messages by words, those `alike` in meaning, and their neighbours."""
     size = (db.execute("SELECT max(n) FROM chat_messages").get or 0) + 2
     allowed = np.full(size, chosen == EVERYTHING)
     if chosen != EVERYTHING:
         allowed[postings.selected(db, chosen)] = True
     timely = _timeliness(db, asked.periods, size)
     rough = _shortlist(asked, found, timely, allowed, count * _ROUGH_SHORTLIST)
-    facts = _facts(db, list(rough))
+    facts = _facts(db, [*rough, *alike])
     rough = {n: score * facts[n].weight * facts[n].brevity for n, score in rough.items()}
     seeds = sorted(rough, key=lambda n: (rough[n], n), reverse=True)[:count]
-    sides = _sides(db, seeds)
+    sides = _sides(db, [*seeds, *alike])
     sides |= _sides(db, [n for pair in sides.values() for n in pair if n and n not in sides])
     if not (numbers := [n for n in sides if allowed[n]]):
         return []
