@@ -34,7 +34,7 @@ AREA = Area(
         *kept("chat_messages", "chat_files", "chat_uses", "chat_places", "chat_commands"),
         *kept("chat_erased", "chat_erased_sessions", "chat_pruned"),
         *kept("chat_cursors", "chat_capture", "chat_backlog", "chat_redaction"),
-        *rebuilt("chat_words"),
+        *rebuilt("chat_words", "chat_passages", "chat_vectors", "chat_vectors_model"),
     ],
     portables=[portable.CONVERSATIONS],
 )

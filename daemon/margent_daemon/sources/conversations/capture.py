@@ -8,7 +8,7 @@ from typing import NamedTuple
 from margent_daemon.projects.registry import Use
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.log import describe
-from margent_daemon.sources.conversations import transcript_files
+from margent_daemon.sources.conversations import transcript_files, vectors
 from margent_daemon.sources.conversations.ingest import ingest
 from margent_daemon.sources.conversations.router import Router
 from margent_daemon.store.stores import REGISTRY
@@ -53,6 +53,7 @@ def index_chat(op: IndexChat, call: Call) -> Reply[ChatIndexed]:
         raise NotFoundError(f"there is no file or folder {op.from_}")
     filing = Router(call, is_here=op.from_ is not None, only=call.narrowed_to(op.project))
     result = _noted(call, paths, filing, is_sweep=op.from_ is None)
+    vectors.start(call, call.instance)
     return Reply(result, _report(result, op.from_), int(bool(result.unread)))
 
 
@@ -95,6 +96,8 @@ def _start(
     def work(job: Call) -> None:
         _noted(job, find(job), Router(job), is_sweep=is_sweep)
         then(job)
+        if is_sweep:  # not after each turn, which would load the model each time
+            vectors.start(job, job.instance)
 
     if call.settings.capture:
         call.in_background(f"capture {key}", work)

@@ -51,6 +51,7 @@ class Scored(NamedTuple):
     n: int
     before: int  # 0 when there is none
     after: int
+    session: int
 
 
 class _Facts(NamedTuple):
@@ -98,7 +99,7 @@ def best(
     scores = (near + _OWN * own) @ asked.weights + _DATE * timely[numbers]
     scores += _SESSION * np.array([topics[facts[n].session] for n in numbers])
     return [
-        Scored(score * facts[n].weight, n, *sides[n])
+        Scored(score * facts[n].weight, n, *sides[n], facts[n].session)
         for n, score in zip(numbers, scores.tolist(), strict=True)
     ]
 

@@ -1,4 +1,4 @@
-"""From a question to the best messages: words choose them, and vectors help to order them."""
+"""From a question to the best passages, found by their words and by their meaning."""
 
 import functools
 from collections.abc import Iterable, Sequence
@@ -10,17 +10,28 @@ from msgspec.structs import astuple
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.search import questions
 from margent_daemon.search.embeddings import models
-from margent_daemon.sources.conversations import documents, periods, postings, ranker, selection
-from margent_daemon.sources.conversations.postings import Posting, Scores
-from margent_daemon.sources.conversations.selection import Selection
+from margent_daemon.sources.conversations import (
+    documents,
+    fusion,
+    lineup,
+    passages,
+    periods,
+    postings,
+    ranker,
+    selection,
+    subjects,
+    vectors,
+)
+from margent_daemon.sources.conversations.fusion import Candidate, Likeness, Question
+from margent_daemon.sources.conversations.postings import Posting
+from margent_daemon.sources.conversations.selection import EVERYTHING, Selection
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.words import any_of, stems_of
-from margent_protocol.operations.chat import Hit, Message
+from margent_protocol.operations.chat import Hit, Hits
 
 _MOST_WORDS = 40
 _LIGHT_WORD, _DATE_WORD = 0.6, 0.2
-_MEANING = 0.4  # its share of the score
-_EMBEDDED_CHARS = 500
+_ALIKE, _ALIKE_TO_FILTER = 50, 400  # passages that are taken for their meaning alone
 
 
 class Effort(NamedTuple):
@@ -30,15 +41,7 @@ class Effort(NamedTuple):
 
 
 THOROUGH = Effort(250_000, 80, uses_model=True)
-QUICK = Effort(50_000, 20, uses_model=False)
-
-
-class _Candidate(NamedTuple):
-    score: float
-    source: InstanceStore
-    message: Message
-    before: Message | None
-    after: Message | None
+QUICK = Effort(50_000, 40, uses_model=False)
 
 
 def search(
@@ -48,36 +51,70 @@ def search(
     limit: int,
     chosen: Selection,
     effort: Effort,
-) -> list[Hit]:
-    """Finds the best messages for a question, one for each record."""
+    chars: int = 0,
+) -> Hits:
+    """Finds the best messages, each with its best passage and as many more as fit in `chars`."""
     sizes = [db.execute("SELECT max(n) FROM chat_messages").get or 0 for _, db in sources]
     if not (sources := [source for source, size in zip(sources, sizes, strict=True) if size]):
-        return []
+        return Hits([], [])
     limit = min(limit, sum(sizes))
     known = functools.partial(_known, sources) if effort.uses_model else None
-    words = [w for w in questions.words(call, text, known) if w.role is not Role.ASKING][
-        :_MOST_WORDS
-    ]
+    words = [w for w in questions.words(call, text, known) if w.role is not Role.ASKING]
+    subjects.without_framing(words := words[:_MOST_WORDS])
     screen = documents.Screen(call)
     found = [
         postings.without_withheld(db, screen, postings.of_words(db, words, effort.matches))
         for _, db in sources
     ]
-    asked = _asked(words, found, sum(sizes), periods.mentioned(text, call.core.clock()))
-    count = max(effort.shortlist, 2 * limit)
-    candidates = [
-        candidate
+    date = periods.mentioned(text, call.core.clock())
+    asked = _asked(words, found, sum(sizes), date)
+    question, count = Question(words, asked.weights.tolist()), max(effort.shortlist, 2 * limit)
+    meaning = _Meaning(call, text if effort.uses_model and words and not asked.is_only_a_date else "")
+    scored = [
+        ranker.best(source.db, asked, own, chosen, count, meaning.nearest(source, chosen))
         for source, own in zip(sources, found, strict=True)
-        for candidate in _read(
-            source, screen, ranker.best(source.db, asked, own, chosen, count), count
-        )
     ]
-    if candidates and effort.uses_model and asked.weights.any():
-        candidates = _with_meaning(call, words, asked.weights, candidates)
-    records: dict[str, _Candidate] = {}
+    top = max((s.score for own in scored for s in own), default=0) or 1
+    candidates = []
+    for source, own in zip(sources, scored, strict=True):
+        # A date alone can bring up a document that has none of the words.
+        withheld = {copy.n for copy in screen.withheld(source.db, (s.n for s in own))}
+        likeness = meaning.likeness(source, [s.n for s in own])
+        rated = fusion.rated([s for s in own if s.n not in withheld], top, likeness)
+        candidates += _read(source, question, rated, likeness, max(count // 2, limit))
+    records: dict[str, Candidate] = {}
     for candidate in sorted(candidates, key=lambda c: (c.score, c.message.at), reverse=True):
         records.setdefault(candidate.message.uuid, candidate)
-    return [_hit(call, candidate) for candidate in list(records.values())[:limit]]
+    ranked = lineup.spread(list(records.values()), limit)
+    if date:  # what was said then is asked for, whatever came later
+        placed = [lineup.Placed(each) for each in ranked[:limit]]
+    else:
+        placed = lineup.latest_first(question, ranked, limit)
+    quoted = lineup.quotations([each.candidate for each in placed], chars)
+    hits = [_hit(call, each, passage) for each, passage in zip(placed, quoted, strict=True)]
+    unknown = subjects.unknown(sources, text, words, stems_of(date.words) if date else [])
+    return Hits(hits, [], unknown, not date and subjects.is_weak(ranked))
+
+
+class _Meaning:
+    """A question's vector, compared with those of each store that has them from the same model."""
+
+    def __init__(self, call: Call, text: str) -> None:
+        encoder = models.encoder(call) if text else None
+        self._call = call
+        self._model = encoder.name if encoder else None
+        self._vector = encoder.encode([text])[0] if encoder else np.zeros(0, np.float32)
+
+    def nearest(self, source: InstanceStore, chosen: Selection) -> list[int]:
+        if not (self._model and vectors.VECTORS.is_from(source.db, self._model)):
+            return []
+        count = _ALIKE if chosen == EVERYTHING else _ALIKE_TO_FILTER
+        return vectors.nearest(self._call, source, self._model, self._vector, count)
+
+    def likeness(self, source: InstanceStore, messages: Sequence[int]) -> Likeness:
+        if not (self._model and vectors.VECTORS.is_from(source.db, self._model)):
+            return {}
+        return vectors.likeness(source.db, self._vector, messages)
 
 
 def _known(sources: Sequence[InstanceStore], stems: Iterable[str]) -> dict[str, int]:
@@ -110,44 +147,32 @@ def _asked(
 
 
 def _read(
-    source: InstanceStore, screen: documents.Screen, scored: list[ranker.Scored], count: int
-) -> list[_Candidate]:
-    # A date alone can bring up a document that has none of the words.
-    withheld = {copy.n for copy in screen.withheld(source.db, (s.n for s in scored))}
-    kept = sorted((s for s in scored if s.n not in withheld), reverse=True)[:count]
-    read = selection.messages(source.db, {n for s in kept for n in (s.n, s.before, s.after)})
-    return [
-        _Candidate(s.score, source, read[s.n], read.get(s.before), read.get(s.after)) for s in kept
-    ]
+    source: InstanceStore,
+    question: Question,
+    rated: Sequence[fusion.Rated],
+    likeness: Likeness,
+    count: int,
+) -> list[Candidate]:
+    """Reads the first `count` messages that have something to quote, and scores their passages."""
+    found: list[Candidate] = []
+    for rating in rated:
+        _, n, before, after, _ = rating.scored
+        read = selection.messages(source.db, (n, before, after))
+        message, following = read[n], read.get(after)
+        if passages.is_filler(message.kind, message.tool, message.text):
+            continue
+        ends_turn = message.kind == "assistant" and not (following and following.kind != "human")
+        is_report = ends_turn and n - before > 1  # it follows tool calls
+        cosines = likeness.get(n, {})
+        if own := fusion.ranked_passages(question, rating, message.text, cosines, is_report=is_report):
+            found.append(Candidate(source, message, read.get(before), following, own))
+        if len(found) == count:
+            break
+    return found
 
 
-def _with_meaning(
-    call: Call, words: Sequence[Word], weights: Scores, candidates: list[_Candidate]
-) -> list[_Candidate]:
-    """Adds meaning to the scores, by the built-in model: another would take seconds."""
-    if not (encoder := models.static(call)):
-        return candidates
-    # A word that no message has is the one that only its meaning can find.
-    question = np.where(weights > 0, weights, weights.mean()) @ encoder.encode(
-        [w.text for w in words]
-    )
-    trios = [
-        [m.text[:_EMBEDDED_CHARS] if m else "" for m in (c.message, c.before, c.after)]
-        for c in candidates
-    ]
-    texts = list({text for trio in trios for text in trio})
-    vectors = dict(zip(texts, encoder.encode(texts), strict=True))
-    grouped = np.array([[vectors[text] for text in trio] for trio in trios])
-    exchanges = grouped.sum(axis=1)
-    exchanges /= np.maximum(np.linalg.norm(exchanges, axis=1, keepdims=True), 1e-9)
-    likeness = (grouped[:, 0] + exchanges) @ question / (2 * np.linalg.norm(question))
-    by_words = np.array([candidate.score for candidate in candidates])
-    fused = (1 - _MEANING) * by_words / by_words.max() + _MEANING * likeness
-    return [c._replace(score=score) for c, score in zip(candidates, fused.tolist(), strict=True)]
-
-
-def _hit(call: Call, candidate: _Candidate) -> Hit:
-    score, (instance, db), message, before, after = candidate
+def _hit(call: Call, placed: lineup.Placed, passage: str) -> Hit:
+    (instance, db), message, before, after, _ = placed.candidate
     project = db.execute("SELECT project FROM chat_sessions WHERE id = ?", (message.session,)).get
-    more = (round(score, 4), instance, call.project_name(project), before, after)
-    return Hit(*astuple(message), *more)  # type: ignore[call-arg]
+    place = (round(placed.candidate.score, 4), instance, call.project_name(project), before, after)
+    return Hit(*astuple(message), *place, passage, placed.is_earlier)  # type: ignore[call-arg]
