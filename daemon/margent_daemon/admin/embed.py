@@ -2,6 +2,7 @@
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.search.embeddings import background, models
+from margent_daemon.sources.conversations import vectors as conversations
 from margent_daemon.sources.docs import vectors as docs
 from margent_daemon.sources.memory import index as memory
 from margent_daemon.sources.memory.team.mirror import memory_stores
@@ -9,13 +10,15 @@ from margent_daemon.text.layout import counted
 from margent_protocol.errors import InputError, MargentError
 from margent_protocol.operations import admin as ops
 
-TABLES = (memory.VECTORS, docs.VECTORS)
+TABLES = (memory.VECTORS, docs.VECTORS, conversations.VECTORS)
 
 
 def embed(op: ops.Embed, call: Call) -> Reply[ops.Embedded]:
     try:
         fetch_missing(call)
         names = [name for name, _ in memory_stores(call)]
+        for name in names:
+            conversations.queue(call, name)
         made = sum(background.finish(call, table, name) for table in TABLES for name in names)
     except InputError as error:
         raise MargentError(str(error)) from error
@@ -41,5 +44,6 @@ def fetch_missing(call: Call) -> None:
 def resume(call: Call) -> None:
     """Starts jobs for the vectors that an earlier daemon left."""
     for name, _ in call.stores():
+        conversations.start(call, name)
         for table in TABLES:
             background.start(call, table, name)

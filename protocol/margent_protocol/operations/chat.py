@@ -47,7 +47,7 @@ class Hit(Message):
     before: Message | None  # what the person or the assistant said just before
     after: Message | None
     passage: str = ""  # the part of the text that answers, on one line
-    is_earlier: bool = False  # a later hit is about the same thing
+    is_earlier: bool = False  # a hit ahead of it states a later change
 
 
 class Step(Struct):
@@ -61,6 +61,7 @@ class Hits(Struct):
     hits: list[Hit]
     next: list[Step]
     unknown: list[str] = []  # the question's subjects that no conversation mentions
+    is_weak: bool = False  # no hit is close to the question, by words or by meaning
 
 
 @operation("recall", Effect.READS, '"what did we decide about auth last week"', mcp=Mcp.TOOL)

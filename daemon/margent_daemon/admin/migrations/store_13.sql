@@ -85,3 +85,25 @@ CREATE TRIGGER instruction_erased AFTER DELETE ON instructions BEGIN
     DELETE FROM instruction_reversals WHERE instruction = old.id;
     DELETE FROM instruction_picks WHERE topic = old.topic;
 END;
+-- The passages of messages that are worth a vector. A job adds them in the messages' order.
+CREATE TABLE chat_passages (
+    n INTEGER PRIMARY KEY, message INTEGER NOT NULL, part INTEGER NOT NULL, UNIQUE (message, part)
+);
+CREATE TABLE chat_vectors (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, n INTEGER NOT NULL UNIQUE, vector BLOB
+);
+CREATE INDEX chat_vectors_queued ON chat_vectors (seq) WHERE vector IS NULL;
+CREATE TABLE chat_vectors_model (name TEXT NOT NULL);
+INSERT INTO chat_vectors_model VALUES ('');
+CREATE TRIGGER vector_of_new_passage AFTER INSERT ON chat_passages BEGIN
+    REPLACE INTO chat_vectors (n) VALUES (new.n);
+END;
+CREATE TRIGGER vector_of_erased_passage AFTER DELETE ON chat_passages BEGIN
+    REPLACE INTO chat_vectors (n, vector) VALUES (old.n, x'');
+END;
+CREATE TRIGGER vectors_of_changed_message AFTER UPDATE OF text ON chat_messages BEGIN
+    REPLACE INTO chat_vectors (n) SELECT n FROM chat_passages WHERE message = old.n;
+END;
+CREATE TRIGGER passages_of_erased_message AFTER DELETE ON chat_messages BEGIN
+    DELETE FROM chat_passages WHERE message = old.n;
+END;

@@ -55,8 +55,9 @@ def as_text(reach: Reach, home: str, room: int) -> list[str]:
         _Section(
             "Conversations",
             [
-                f"[{hit.uuid[:8]}] {day_of(hit.at)} {hit.kind}: "
-                + excerpt(hit.text, stems, _QUOTED_CHARS)
+                f"[{hit.uuid[:8]}] {day_of(hit.at)} {hit.kind}"
+                + (", earlier: " if hit.is_earlier else ": ")
+                + excerpt(hit.passage, stems, _QUOTED_CHARS)
                 for hit in reach.conversations
             ],
         ),

@@ -116,7 +116,9 @@ def steps_from(db: Db, hit: ops.Hit) -> list[ops.Step]:
 
 
 def told(steps: Iterable[ops.Step]) -> str:
-    return "Next: " + " or ".join(f"{step.command} (~{step.tokens:,} tokens)" for step in steps)
+    return "Next: " + " or ".join(
+        f"margent {step.command} (~{step.tokens:,} tokens)" for step in steps
+    )
 
 
 def _step(command: str, text: str) -> ops.Step:
@@ -152,7 +154,7 @@ def _place_in(call: Call, found: ids.Reference, about: str | None) -> int:
 
     chosen = selection.readable(call, [found.source.db], EVERYTHING.in_session(found.session_id))
     if about:
-        hits = search.search(call, [found.source], about, 1, chosen, search.THOROUGH)
+        hits = search.search(call, [found.source], about, 1, chosen, search.THOROUGH).hits
         chosen = chosen.where("uuid = ?", hits[0].uuid if hits else "")
     query = f"SELECT min(n) FROM chat_messages m WHERE {chosen.condition}"
     place: int | None = found.source.db.execute(query, chosen.values).get

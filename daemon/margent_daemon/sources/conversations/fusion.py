@@ -1,4 +1,4 @@
-"""Scores passages by their words, their meaning, their surroundings and how like an answer they are."""
+"""Scores passages by words, meaning, surroundings and how like an answer they are."""
 
 import re
 from collections import defaultdict
@@ -10,6 +10,7 @@ from margent_daemon.sources.conversations import passages
 from margent_daemon.sources.conversations.ranker import Scored
 from margent_daemon.text import lazy_regex
 from margent_daemon.text.question import Word
+from margent_daemon.text.thesaurus import ALIKE
 from margent_daemon.text.words import stems_of
 from margent_protocol.operations.chat import Message
 
@@ -59,7 +60,7 @@ class Question(NamedTuple):
         total = 0.0
         for word, weight in zip(self.words, self.weights, strict=True):
             if found := [strength for form, strength in word.forms.items() if f" {form} " in stems]:
-                total += weight if max(found) == 1 else weight * _SYNONYM
+                total += weight if max(found) > ALIKE else weight * _SYNONYM
         return total
 
 

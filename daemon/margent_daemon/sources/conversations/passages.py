@@ -11,7 +11,9 @@ _SHORTEST_SECTION, _SHORTEST_TAIL = CHARS // 2, CHARS // 5
 _LONGEST_ASIDE = 120
 _AGENTS = ("assistant", "sidechain")
 # A line or a sentence, or as many words of a long one as fit.
-_PIECE = lazy_regex.regex(r"(?m)\S.{0,238}?(?:[.!?](?<!\d\.)(?=\s)|[。！？]|$)|\S.{0,239}(?=\s)|\S.{0,239}")
+_PIECE = lazy_regex.regex(
+    r"(?m)\S.{0,238}?(?:[.!?](?<!\d\.)(?=\s)|[。！？]|$)|\S.{0,239}(?=\s)|\S.{0,239}"
+)
 # Code fences, horizontal rules, and the line under a table's heading.
 _RULE = lazy_regex.regex(r"(?m)^(?:.{0,20}─{5}[─` ]*|[ \t]{0,8}```\w*|[-|:=][-|:= ]{2,})$")
 _OWN_CALL = lazy_regex.regex(r"\bmargent[ _]+(?:recall|query|pulse|impact|focus|more)\b")

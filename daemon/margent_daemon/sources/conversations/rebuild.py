@@ -8,7 +8,7 @@ from margent_daemon.indexing import rebuild
 from margent_daemon.indexing.rebuild import Index
 from margent_daemon.indexing.throttle import paced
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.conversations import capture, transcript_files
+from margent_daemon.sources.conversations import capture, transcript_files, vectors
 from margent_daemon.store.database import Db
 from margent_daemon.text.clock import DAY, for_reading, seconds_of
 from margent_daemon.text.words import stems_of
@@ -52,6 +52,7 @@ def _is_whole(db: Db) -> bool:
 def _rebuild(call: Call, instance: str) -> None:
     db = call.write(instance, durable=False)
     rebuild.empty_words(db, "chat_words")
+    db.execute("DELETE FROM chat_passages")
     last = db.execute("SELECT max(n) FROM chat_messages").get or 0
     for start in paced(call, range(0, last, _BATCH)):
         call.progress("Indexing conversations", start, last)
@@ -60,6 +61,7 @@ def _rebuild(call: Call, instance: str) -> None:
         rows = db.execute(query, (start, start + _BATCH)).fetchall()
         words = [(n, " ".join(stems_of(str(text)))) for n, text in rows]
         db.executemany("REPLACE INTO chat_words (rowid, body) VALUES (?, ?)", words)
+    vectors.start(call, instance)
 
 
 INDEX = Index("conversations", _is_whole, _rebuild)

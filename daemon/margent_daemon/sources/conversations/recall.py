@@ -4,7 +4,14 @@ import re
 
 from margent_daemon.runtime.call import Call, InstanceStore, Reply
 from margent_daemon.search import questions
-from margent_daemon.sources.conversations import excerpts, ids, outline, passages, selection, vectors
+from margent_daemon.sources.conversations import (
+    excerpts,
+    ids,
+    outline,
+    passages,
+    selection,
+    vectors,
+)
 from margent_daemon.sources.conversations.readers.replies import speaker
 from margent_daemon.sources.conversations.selection import EVERYTHING, Selection
 from margent_daemon.store.database import Db
@@ -99,7 +106,7 @@ def excerpt(text: str, stems: set[str], limit: int) -> str:
 
 
 def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> list[str]:
-    """Quotes each hit once. A short prompt comes with its answer, a short answer with its prompt."""
+    """Quotes each hit once. A short one comes with the other half of its exchange."""
     stems = {form for term in telling_terms(question) for form in term.forms}
     found = {hit.uuid: hit for hit in hits}
     seen: set[str] = set()

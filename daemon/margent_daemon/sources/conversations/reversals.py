@@ -19,7 +19,8 @@ _CHANGE = lazy_regex.regex(
     r"|revers(?:e|ed|ing) (?:the|our|that)|revert(?:ed|ing)?|abandon(?:ed|ing)?|supersed\w+"
     r"|replac(?:e|ed|ing)\b.{1,60}\b(?:with|by)|(?:we(?:'re| are|'ve| have)?|let's) drop\w*"
     r"|(?:we|let's) (?:\w+ )?(?:use|go with)\b.{1,60}\b(?:instead of|rather than|now)"
-    r"|(?:is|are|we) now|now uses?|(?:we|i) (?:have )?(?:decided|chose))\b|^(?:actually|decision)\b",
+    r"|(?:is|are|we) now|now uses?|(?:we|i) (?:have )?(?:decided|chose))\b"
+    r"|^(?:actually|decision)\b",
     re.IGNORECASE,
 )
 

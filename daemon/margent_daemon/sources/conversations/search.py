@@ -69,7 +69,9 @@ def search(
     date = periods.mentioned(text, call.core.clock())
     asked = _asked(words, found, sum(sizes), date)
     question, count = Question(words, asked.weights.tolist()), max(effort.shortlist, 2 * limit)
-    meaning = _Meaning(call, text if effort.uses_model and words and not asked.is_only_a_date else "")
+    meaning = _Meaning(
+        call, text if effort.uses_model and words and not asked.is_only_a_date else ""
+    )
     scored = [
         ranker.best(source.db, asked, own, chosen, count, meaning.nearest(source, chosen))
         for source, own in zip(sources, found, strict=True)
@@ -164,7 +166,9 @@ def _read(
         ends_turn = message.kind == "assistant" and not (following and following.kind != "human")
         is_report = ends_turn and n - before > 1  # it follows tool calls
         cosines = likeness.get(n, {})
-        if own := fusion.ranked_passages(question, rating, message.text, cosines, is_report=is_report):
+        if own := fusion.ranked_passages(
+            question, rating, message.text, cosines, is_report=is_report
+        ):
             found.append(Candidate(source, message, read.get(before), following, own))
         if len(found) == count:
             break

@@ -23,7 +23,8 @@ _LEAST_LIKENESS = 0.25
 _LAST_SPLIT = "SELECT coalesce(max(message), 0) FROM chat_passages"
 _UNSPLIT = (
     f"SELECT n, kind, substr(text, 1, {2 * _MOST_PASSAGES * passages.CHARS}) FROM chat_messages"
-    f" WHERE n > max(?, ({_LAST_SPLIT})) AND n <= ? AND kind IN ('human', 'assistant', 'compaction')"
+    f" WHERE n > max(?, ({_LAST_SPLIT})) AND n <= ?"
+    " AND kind IN ('human', 'assistant', 'compaction')"
 )
 
 

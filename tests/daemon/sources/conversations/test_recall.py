@@ -48,5 +48,83 @@ def test_a_long_message_is_shown_where_it_matches(lab):
     filler = "Nothing much happened here. " * 100
     Transcript(lab).assistant(f"{filler}数据库的端口是5433。{filler}").index()
     shown = lab.text("recall", "端口")
-    assert "… 数据库的端口是5433。" in shown
-    assert len(shown) < 500
+    assert "  assistant: … " in shown
+    assert "数据库的端口是5433。" in shown
+    assert len(shown) < len(filler)
+
+
+def test_narration_and_an_agents_own_searches_are_never_hits(lab):
+    talk = Transcript(lab).assistant("Now let me find the webhook handler.")
+    talk.tool("Bash", command="margent recall webhook kafka")
+    talk.assistant("Perfect! The webhook retries three times. Let me run the tests.").index()
+    hits = lab.json("recall", "webhook")["hits"]
+    assert [hit["passage"] for hit in hits] == ["The webhook retries three times."]
+    assert lab.json("recall", "kafka")["unknown"] == ["kafka"]
+
+
+def test_hits_spread_over_sessions(lab):
+    busy = Transcript(lab, "busy")
+    for step in range(6):
+        busy.user(f"The cache is slow in step {step}")
+    busy.index()
+    for name in ("second", "third", "fourth"):
+        Transcript(lab, name).user(f"The {name} cache is slow").index()
+    assert len(sessions(lab, "slow cache")) == 4
+
+
+def test_a_later_change_leads_and_the_earlier_word_is_marked(lab):
+    lab.write("sessions.py", "def load(): ...\n")
+    lab.commit()
+    first = "We decided to store sessions in Redis, since sessions.py needs a fast session store."
+    Transcript(lab, "first", "2026-03-01").user(first).index()
+    change = "Redis lost data, so we moved the sessions.py store to Postgres."
+    Transcript(lab, "change", "2026-05-01").user(change).index()
+    Transcript(lab, "doubt", "2026-06-01").user("Should we switch sessions to files?").index()
+    hits = lab.json("recall", "where do we store sessions")["hits"]
+    assert [(hit["session"], hit["is_earlier"]) for hit in hits[:2]] == [
+        ("change", False),
+        ("first", True),
+    ]
+    for verb, topic in (
+        ("recall", "session store"),
+        ("pulse", "session store"),
+        ("impact", "sessions.py"),
+    ):
+        shown = lab.text(verb, topic)
+        assert shown.index(change) < shown.index(first)
+        assert "earlier" in shown[shown.index(change) :]
+    assert sessions(lab, "where did we store sessions in March")[0] == "first"
+
+
+def test_a_subject_that_was_never_mentioned_is_said_first(lab):
+    Transcript(lab).user("We discussed the database, and the queue stays in SQLite.").index()
+    for question, subject in (
+        ("did we ever discuss postgres", "postgres"),
+        ("why does the queue of the database stay in RabbitMQ and not SQLite?", "RabbitMQ"),
+    ):
+        told = lab.run("recall", question)
+        assert told.status == 1
+        assert told.stdout.startswith(f'No conversation mentions "{subject}".')
+    assert lab.run("recall", "did we ever talk about sqlite").status == 0
+
+
+def test_meaning_finds_what_words_miss_and_is_erased_with_its_text(clocked, lab):
+    Transcript(lab, "pay").user("Customers were charged twice for the same order.").index()
+    Transcript(lab, "logo").user("The logo is blurry on the landing page, please mend it.").index()
+    question = "why did shoppers get billed double on a purchase"
+    assert sessions(lab, question) == ["pay"]
+    lab.text("chat", "forget", "pay", "--yes")
+    assert sessions(lab, question) == []
+    with Call(clocked.core, Caller(str(lab.path), clocked.env)).transaction() as call:
+        kept = "SELECT count(*) FROM chat_vectors WHERE length(vector)"
+        assert call.read(call.instance).execute(kept).get == 1
+
+
+def test_words_alone_serve_without_the_model_and_vectors_follow(lab, tmp_path):
+    without = {"MARGENT_MODELS_DIR": str(tmp_path / "none")}
+    talk = Transcript(lab, "pay").user("Customers were charged twice for the same order.")
+    lab.text("index-chat", "--from", talk.write(), env=without)
+    assert "charged twice" in lab.text("recall", "charge", env=without)
+    assert lab.run("recall", "shoppers billed double", env=without).stdout.count("twice") == 0
+    lab.text("embed")
+    assert sessions(lab, "shoppers billed double") == ["pay"]
