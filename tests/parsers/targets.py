@@ -35,6 +35,7 @@ from margent_daemon.sources.conversations import (
     error_lines,
     outline,
     periods,
+    passages,
     prose,
     transcript,
     uses,
@@ -198,6 +199,8 @@ def _prose(text):
         gists.gist_of(found.clause)
     extraction.extract(text)
     prose.is_narration(text)
+    for passage in passages.split(text):
+        passages.quoted("assistant", passage)
     outline.request_in(text)
     for tool in (None, "answer", "plan"):
         choices.among([outline.Said("u", "t", "human", text, tool)])

@@ -80,10 +80,9 @@ def _chats(call: Call, topic: Topic, limit: int) -> list[Hit]:
 def _message(call: Call, topic: Topic, hit: Hit) -> Item | None:
     if (db := call.read(hit.instance)) is None or recall.is_withheld(call, db, hit):
         return None
-    text = recall.excerpt(hit.text, topic.stems, _EXCERPT_CHARS)
-    note = (
-        f"{speaker(hit.kind, hit.tool)}, {day_of(hit.at)}; margent focus {ids.short(db, hit.uuid)}"
-    )
+    text = recall.excerpt(hit.passage, topic.stems, _EXCERPT_CHARS)
+    day = day_of(hit.at) + (", earlier" if hit.is_earlier else "")
+    note = f"{speaker(hit.kind, hit.tool)}, {day}; margent focus {ids.short(db, hit.uuid)}"
     return Item(hit, text, note, passage=text)
 
 

@@ -12,7 +12,7 @@ _FEWEST_OF_A_SESSION = 2
 _CLOSE = 0.7  # a hit gives way to another session's only if that scores this share of the best
 _COMPARED = 20  # candidates, for a later change
 _CHECKED = 3  # hits, for having been changed
-_FURTHER_PASSAGE = 0.85  # of the best score
+_FURTHER_PASSAGE = 0.75  # of the best score
 
 
 class Placed(NamedTuple):

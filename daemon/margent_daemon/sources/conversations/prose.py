@@ -24,7 +24,8 @@ _ANNOUNCES = lazy_regex.regex(
     r"(?:let me(?! know)|let's|i(?:'ll| will| need to| should| want to|'m going to| am going to))\b"
     r"|^(?:now|next),? (?:for|on ?to|to|add|update|fix|run|check|create|write|remove|\w+ing)\b"
     r"|^(?:now|next)\b.*:$"
-    r"|^(?:now )?i (?:now )?(?:have|see|understand)\b(?! \w+ed\b)"
+    r"|^(?:(?:good|great|perfect|excellent), )?(?:now )?i (?:now )?"
+    r"(?:have|see|understand)\b(?! \w+ed\b)"
     r"|^(?:check|look|read|runn|fetch|search|wait|start|launch|try|verify)ing\b",
     re.IGNORECASE,
 )

@@ -135,9 +135,11 @@ def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> lis
 
 
 def _is_context(message: ops.Message, hit: ops.Hit, found: dict[str, ops.Hit]) -> bool:
-    """Tells whether a neighbour says something, and needs no mark that its hit lacks."""
+    """Tells whether a neighbour is another's, says something, and needs no mark that its hit lacks."""
     is_marked = message.uuid in found and found[message.uuid].is_earlier and not hit.is_earlier
-    return not is_marked and not passages.is_filler(message.kind, message.tool, message.text)
+    if is_marked or message.kind == hit.kind:
+        return False
+    return not passages.is_filler(message.kind, message.tool, message.text)
 
 
 def _title(db: Db, session: str, quoted: list[ops.Message]) -> str:

@@ -94,7 +94,7 @@ def search(
         placed = lineup.latest_first(question, ranked, limit)
     quoted = lineup.quotations([each.candidate for each in placed], chars)
     hits = [_hit(call, each, passage) for each, passage in zip(placed, quoted, strict=True)]
-    unknown = subjects.unknown(sources, text, words, stems_of(date.words) if date else [])
+    unknown = subjects.unknown(sources, text, words, stems_of(date.words) if date else [], ranked)
     return Hits(hits, [], unknown, not date and subjects.is_weak(ranked))
 
 

@@ -19,7 +19,8 @@ _ABOUT_TALK = frozenset(
 )
 _WORD = re.compile(r"(?P<opens>(?:^|[.!?:])\W*)?(?P<word>[^\W_]+)")
 _FEW_SUBJECTS = 4  # among more, a plain word that nobody used is taken for a paraphrase
-_CLOSE_COSINE, _CLOSE_COVERAGE = 0.38, 0.6
+_CLOSE_COSINE, _SAME_COSINE = 0.38, 0.6
+_CLOSE_COVERAGE = 0.6
 _USES = (
     "SELECT kind, tool, substr(text, 1, 200) FROM chat_words w"
     " CROSS JOIN chat_messages m ON m.n = w.rowid WHERE chat_words MATCH ? LIMIT 20"
@@ -35,20 +36,25 @@ def without_framing(words: Sequence[Word]) -> None:
 
 
 def unknown(
-    sources: Sequence[InstanceStore], text: str, words: Sequence[Word], dating: Collection[str]
+    sources: Sequence[InstanceStore],
+    text: str,
+    words: Sequence[Word],
+    dating: Collection[str],
+    found: Sequence[Candidate],
 ) -> list[str]:
-    """Lists the names that no message has, and other subjects too if the question has few."""
+    """Lists the names that no message has, and other subjects if they are no paraphrase."""
     subjects = [
         word
         for word in words
         if word.role is Role.SUBJECT and word.stem not in dating and word.stem not in _ABOUT_TALK
     ]
     names = _names(text)
+    is_paraphrase = len(subjects) > _FEW_SUBJECTS or (_closest(found) or 0) >= _SAME_COSINE
     missing = []
     for word in subjects:
         if word.stem in names:  # a typo's repair stands for a name, but a synonym does not
             forms = [form for form, strength in word.forms.items() if strength > ALIKE]
-        elif len(subjects) <= _FEW_SUBJECTS:
+        elif not is_paraphrase:
             forms = [form for form, strength in word.forms.items() if strength >= ALIKE]
         else:
             continue
@@ -59,13 +65,14 @@ def unknown(
 
 def is_weak(found: Sequence[Candidate]) -> bool:
     """Tells whether no passage is close by words or by meaning. Without vectors it cannot tell."""
-    each = [passage for candidate in found for passage in candidate.passages]
-    cosines = [passage.cosine for passage in each if passage.cosine is not None]
-    return (
-        bool(cosines)
-        and max(cosines) < _CLOSE_COSINE
-        and max(passage.coverage for passage in each) < _CLOSE_COVERAGE
-    )
+    closest = _closest(found)
+    is_covered = any(p.coverage >= _CLOSE_COVERAGE for each in found for p in each.passages)
+    return closest is not None and closest < _CLOSE_COSINE and not is_covered
+
+
+def _closest(found: Sequence[Candidate]) -> float | None:
+    cosines = (p.cosine for each in found for p in each.passages if p.cosine is not None)
+    return max(cosines, default=None)
 
 
 def _names(text: str) -> dict[str, str]:

@@ -125,6 +125,6 @@ def test_words_alone_serve_without_the_model_and_vectors_follow(lab, tmp_path):
     talk = Transcript(lab, "pay").user("Customers were charged twice for the same order.")
     lab.text("index-chat", "--from", talk.write(), env=without)
     assert "charged twice" in lab.text("recall", "charge", env=without)
-    assert lab.run("recall", "shoppers billed double", env=without).stdout.count("twice") == 0
+    assert lab.run("recall", "duplicate shopper payments", env=without).stdout.count("twice") == 0
     lab.text("embed")
-    assert sessions(lab, "shoppers billed double") == ["pay"]
+    assert sessions(lab, "duplicate shopper payments") == ["pay"]
