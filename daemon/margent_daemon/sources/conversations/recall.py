@@ -135,7 +135,7 @@ def _exchanges(stores: dict[str, Db], hits: list[ops.Hit], question: str) -> lis
 
 
 def _is_context(message: ops.Message, hit: ops.Hit, found: dict[str, ops.Hit]) -> bool:
-    """Tells whether a neighbour is another's, says something, and needs no mark that its hit lacks."""
+    """Tells whether a neighbour is another's, says something, and needs no mark of its own."""
     is_marked = message.uuid in found and found[message.uuid].is_earlier and not hit.is_earlier
     if is_marked or message.kind == hit.kind:
         return False
