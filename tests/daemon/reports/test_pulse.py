@@ -7,6 +7,7 @@ from margent_daemon.reports.pulse import lines, sources
 from margent_daemon.reports.pulse.source import Item, PulseSource
 from margent_daemon.text.clock import DAY
 from margent_protocol.operations.pulse import LeftOut
+from transcripts import Transcript
 
 EVERY_SOURCE = ["memories", "docs", "chats", "code", "concepts"]
 DECISION = "Refunds are possible for 30 days after delivery"
@@ -32,7 +33,7 @@ def stocked(lab):
     lab.text("concepts", "add", "refund window")
     lab.write("billing.py", "def refund_window(order):\n    return 30\n")
     lab.text("scan", ".")
-    say(lab, "Should the refund window be longer at Christmas?", f"Refund window: {DECISION}")
+    say(lab, "The refund window feels short at Christmas.", f"Refund window: {DECISION}")
     return lab
 
 
@@ -51,6 +52,34 @@ def test_every_source_answers_without_repeats_and_within_the_budget(stocked):
 
     stocked.text("mode", "separate")
     assert len(stocked.json("pulse", "refund window")["chats"]) == 2
+
+
+def test_a_rule_file_is_quoted_by_its_section_on_the_topic_or_not_at_all(lab):
+    opening = "This file guides agents that work in this repository. " * 12
+    sections = "## Testing\n\nRun the unit tests with `make check`.\n\n## Style\n\nNo tabs.\n"
+    lab.write("CLAUDE.md", f"# Guide\n\n{opening}\n\n{sections}")
+    lab.text("rules", "import", ".")
+    text = lab.text("pulse", "unit tests")
+    assert "make check" in text and "Testing" in text and "guides agents" not in text
+    assert lab.run("pulse", "tabs in the payment repository layer").status == 1
+
+
+def test_narration_questions_and_bare_concepts_are_not_knowledge(lab):
+    for _ in range(3):
+        talk = Transcript(lab).user("Where is the `RetryQueue`?")
+        talk.assistant("Now let me look at the `RetryQueue`.").index()
+    assert lab.json("concepts", "list")["total"] == 1
+    assert lab.run("pulse", "retry queue")[:2] == (1, "Nothing is known about that.\n")
+
+
+def test_a_reversed_decision_follows_the_later_word(lab):
+    first = Transcript(lab, start="2026-03-01T10:00:00")
+    first.user("We keep the session cache in Redis, with a limit of one hour.").index()
+    second = Transcript(lab, start="2026-04-01T10:00:00")
+    second.user("Change of plan: the session cache is no longer in Redis, but SQLite.").index()
+    _, later, earlier = lab.text("pulse", "session cache").splitlines()
+    assert "SQLite" in later and "earlier" not in later
+    assert "one hour" in earlier and "earlier" in earlier
 
 
 def test_an_unknown_topic_exits_1_and_logs_a_gap(stocked):

@@ -30,10 +30,8 @@ def show(call: Call, topic: Topic, hit: Hit) -> Item | None:
 
 def _bears_on(topic: Topic, hit: Hit) -> bool:
     """Whether its statements have most of the topic. A tool call may be an earlier pulse."""
-    stated = (
-        sentence
-        for sentence in prose.sentences(hit.passage.replace("#", "").replace("|", ""))
-        if not sentence.endswith(("?", "？"))
-        and (hit.kind == "human" or not prose.is_narration(sentence))
-    )
+    sentences = prose.sentences(hit.passage.replace("#", "").replace("|", ""))
+    stated = [sentence for sentence in sentences if not sentence.endswith(("?", "？"))]
+    if hit.kind != "human":
+        stated = [sentence for sentence in stated if not prose.is_narration(sentence)]
     return hit.kind != "tool_call" and topic.is_mostly_in(" ".join(stated))
