@@ -74,12 +74,12 @@ def test_a_sure_memory_stands_alone(known):
     assert known.json("query", "invoice numbering")["quotations"] == []
 
 
-def test_a_rule_file_that_is_the_answer_shows_one_section(lab):
+def test_a_rule_file_that_is_the_answer_is_shown_by_section(lab):
     lab.write(".claude/rules/shop.md", RULES.replace("# Shop", "# Bicycle shop conventions"))
     lab.text("rules", "import")
     assert "make check-fast" in lab.json("query", "bicycle shop conventions")["answer"]["value"]
-    assert len(lab.text("query", "bicycle shop conventions")) < 700
-    assert "make check-fast" in lab.text("query", "bicycle shop testing conventions")
+    assert len(lab.text("query", "bicycle shop conventions")) < 1_700 < len(RULES)
+    assert "check-fast" in lab.text("query", "bicycle shop testing conventions").splitlines()[2]
 
 
 def test_an_edited_rule_file_is_quoted_as_it_is_now(known):

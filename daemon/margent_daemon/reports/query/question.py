@@ -6,6 +6,9 @@ from typing import NamedTuple
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.words import stems_of
 
+_AS_GOOD = 0.9  # as the word itself: an abbreviation, or its mended spelling
+_RELATED = 0.5  # how surely any other form stands for it
+
 
 class Question(NamedTuple):
     text: str
@@ -19,10 +22,11 @@ class Question(NamedTuple):
 
     def strengths(self, stems: str) -> list[float]:
         """Says for each sought word how surely it stands among a text's `spaced_stems`."""
-        return [
+        found = (
             max((strength for form, strength in w.forms.items() if f" {form} " in stems), default=0)
             for w in self.sought
-        ]
+        )
+        return [strength if strength >= _AS_GOOD else strength * _RELATED for strength in found]
 
     def share_in(self, text: str) -> float:
         """Returns the share of the question that a text has, from 0 to 1."""

@@ -77,7 +77,7 @@ def _documents(call: Call, question: Question) -> list[Quotation]:
             hit.updated,
             f"docs show {hit.node}",
         )
-        for hit in search.search(call, question.text, _MOST, question.project)
+        for hit in search.search(call, question.text, _MOST, question.project, is_thorough=True)
     ]
 
 

@@ -19,7 +19,8 @@ _SHORTLIST = 5
 _HEADING = 0.3  # the worth of the question's words in a heading, beside their being there at all
 _LEAST_SHARE = 0.3
 _ENOUGH = 1.0  # the share of the question's words, plus the likeness in meaning
-_USUAL_LIKENESS = 0.3  # taken for it when there is no model
+_LEAST_LIKENESS = 0.3  # also taken for it when there is no model
+_MOST = 3
 
 
 class _Section(NamedTuple):
@@ -41,12 +42,12 @@ def is_long_file(found: Stored) -> bool:
 def best(call: Call, question: Question, files: Sequence[Stored]) -> list[Quotation]:
     """Quotes the sections that have enough of the question's words and meaning, best first."""
     ranked = _ranked(call, question, files)
-    return [_quotation(call, section) for section, is_enough in ranked if is_enough]
+    return [_quotation(call, section) for section, is_enough in ranked if is_enough][:_MOST]
 
 
 def nearest(call: Call, question: Question, file: Stored) -> list[Quotation]:
-    """Quotes the one section of a file that comes nearest."""
-    return [_quotation(call, section) for section, _ in _ranked(call, question, [file])[:1]]
+    """Quotes the sections of a file that come nearest, for a question that is surely about it."""
+    return [_quotation(call, section) for section, _ in _ranked(call, question, [file])[:_MOST]]
 
 
 def _ranked(call: Call, question: Question, files: Sequence[Stored]) -> list[tuple[_Section, bool]]:
@@ -65,13 +66,16 @@ def _ranked(call: Call, question: Question, files: Sequence[Stored]) -> list[tup
     ]
     shortlist = sorted(range(len(sections)), key=lambda at: -by_words[at])[:_SHORTLIST]
     shortlist = [at for at in shortlist if shares[at] >= _LEAST_SHARE] or shortlist[:1]
-    likeness = dict.fromkeys(shortlist, _USUAL_LIKENESS)
+    likeness = dict.fromkeys(shortlist, _LEAST_LIKENESS)
     if shares[shortlist[0]] >= _LEAST_SHARE and (encoder := models.encoder(call)):
         texts = [" ".join([*sections[at].trail[-2:], sections[at].text]) for at in shortlist]
         vectors = encoder.encode([question.text, *texts])
         likeness = dict(zip(shortlist, (vectors[1:] @ vectors[0]).tolist(), strict=True))
     shortlist.sort(key=lambda at: -(by_words[at] + likeness[at]))
-    return [(sections[at], shares[at] + likeness[at] >= _ENOUGH) for at in shortlist]
+    return [
+        (sections[at], likeness[at] >= max(_LEAST_LIKENESS, _ENOUGH - shares[at]))
+        for at in shortlist
+    ]
 
 
 def _sections_of(call: Call, file: Stored) -> list[_Section]:

@@ -52,7 +52,7 @@ def _answered(call: Call, question: Question, found: Stored) -> Reply[ops.Answer
     answer = view.shown(call, found)
     sections = rule_sections.nearest(call, question, found) if is_long_file(found) else []
     if quoted := quotations.fitted(question, sections):
-        text = f"From the {view.named(answer)}:\n{quotations.entry(quoted[0])}"
+        text = "\n".join([f"From the {view.named(answer)}:", *map(quotations.entry, quoted)])
     else:
         text = f"{view.statement(answer)}\n({answer.id}; {view.provenance(answer)})"
     return Reply(ops.Answer(answer, [], [], quoted), text)

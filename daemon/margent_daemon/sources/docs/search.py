@@ -2,8 +2,10 @@
 
 import functools
 import heapq
+import itertools
 import json
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +13,7 @@ from msgspec.structs import replace
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.search import questions
 from margent_daemon.search.embeddings import background, models
-from margent_daemon.sources.docs import bm25, nodes
+from margent_daemon.sources.docs import bm25, nodes, versions
 from margent_daemon.sources.docs.vectors import VECTORS, with_headings
 from margent_daemon.store.database import AMONG
 from margent_daemon.text.question import Role
@@ -21,7 +23,9 @@ _MOST_WORDS = 24
 _NEAR_CHARS = 3_000
 _DOCUMENT, _WITNESSES = 0.3, 3  # a chunk gains this share of the mean of its document's best few
 # Evidence is the share of the question's words that a chunk has, plus their likeness in meaning.
-SURE, PLAUSIBLE = 0.7, 0.55
+SURE, PLAUSIBLE = 1.0, 0.55
+_USUAL_LIKENESS = 0.3  # taken for a chunk that has no vector yet
+_COPIES = 8  # times as many chunks are read when outdated documents may crowd a shortlist
 _LEEWAY = 0.15  # for the other hits, once one shows that the topic is known
 
 
@@ -36,8 +40,9 @@ class _Ranking(NamedTuple):
 
 
 _LITERAL = _Ranking(100, 30, 0.5, 0.5, 0)
-_PARAPHRASED = _Ranking(200, 100, 0.25, 0.5, 0.3)  # when no chunk has all of the question's words
+_PARAPHRASED = _Ranking(60, 60, 0.15, 0.75, 0.2)  # when no chunk has all of the question's words
 _ALL_WORDS = 0.99
+_WORDS_ALONE = 0.7  # puts the score of a chunk without a vector on the scale of the others
 
 
 class _Candidate(NamedTuple):
@@ -46,6 +51,7 @@ class _Candidate(NamedTuple):
     source: InstanceStore
     node: int
     chunk: int
+    is_outdated: bool
 
 
 def search(
@@ -59,7 +65,7 @@ def search(
 ) -> list[Passage]:
     """Finds the best sections, one for each node, or nothing for an unknown topic.
 
-    A thorough search takes about three times as long over a paraphrase, and ranks it better.
+    A thorough search takes about twice as long over a paraphrase, and ranks it better.
     """
     if not (sources := stocked(call)):
         return []
@@ -79,7 +85,7 @@ def search(
     best: dict[tuple[str, int], _Candidate] = {}
     for candidate in sorted(candidates, key=lambda c: (-c.score, c.chunk)):
         best.setdefault((candidate.source.instance, candidate.node), candidate)
-    return [_hit(call, candidate) for candidate in list(best.values())[:limit]]
+    return list(itertools.islice(_without_old_copies(call, best.values()), limit))
 
 
 def node(call: Call, id_: str) -> Passage | None:
@@ -91,6 +97,17 @@ def node(call: Call, id_: str) -> Passage | None:
 
 def stocked(call: Call) -> list[InstanceStore]:
     return [s for s in call.stores() if s.db.execute("SELECT 1 FROM docs_chunks LIMIT 1").get]
+
+
+def _without_old_copies(call: Call, candidates: Iterable[_Candidate]) -> Iterator[Passage]:
+    """Yields each hit, except an outdated one with the file name and headings of a better one."""
+    seen = set()
+    for candidate in candidates:
+        hit = _hit(call, candidate)
+        place = (hit.project, (hit.file or "").rpartition("/")[2], *hit.trail)
+        if not (candidate.is_outdated and place in seen):
+            yield hit
+        seen.add(place)
 
 
 def _candidates(
@@ -107,17 +124,32 @@ def _candidates(
     if project:
         owned = _owners(source, list(scores), project)
         scores = {chunk: scores[chunk] for chunk in owned}
-    chunks = heapq.nlargest(max(ranking.by_words, 4 * limit), scores, key=scores.__getitem__)
+    outdated = versions.weights(db, text)
+    spare = _COPIES if outdated else 1
+
+    def shortlist(values: dict[int, float], count: int) -> list[int]:
+        owners = _owners(
+            source, heapq.nlargest(count * spare, values, key=values.__getitem__), project
+        )
+        return heapq.nlargest(
+            count, owners, key=lambda n: values[n] * outdated.get(owners[n][1], 1)
+        )
+
+    chunks = shortlist(scores, max(ranking.by_words, 4 * limit))
     likeness: dict[int, float] = {}
     background.start(call, VECTORS, instance)
     if (encoder := models.encoder(call)) and VECTORS.is_from(db, encoder.name):
         vector = encoder.encode([text])[0]
         store = call.core.stores.open(instance)
-        chunks += VECTORS.nearest(store, db, encoder.name, vector, ranking.by_meaning)
-        likeness = VECTORS.similarities(db, vector, chunks)
+        nearest = VECTORS.nearest(store, db, encoder.name, vector, ranking.by_meaning * spare)
+        likeness = VECTORS.similarities(db, vector, chunks + nearest)
+        chunks += shortlist(likeness, ranking.by_meaning)
     owners = _owners(source, chunks, project)
     fused = {
-        n: ranking.words * scores.get(n, 0) + ranking.meaning * likeness.get(n, 0) for n in owners
+        n: ranking.words * scores.get(n, 0) + ranking.meaning * likeness[n]
+        if n in likeness
+        else (ranking.words + ranking.meaning) * _WORDS_ALONE * scores.get(n, 0)
+        for n in owners
     }
     if ranking.nearness:
         for chunk, near in _nearness(call, source, weights, list(owners)).items():
@@ -128,11 +160,12 @@ def _candidates(
     support = {d: sum(heapq.nlargest(_WITNESSES, own)) / _WITNESSES for d, own in documents.items()}
     return [
         _Candidate(
-            fused[chunk] + _DOCUMENT * support[document],
-            coverage.get(chunk, 0) + max(likeness.get(chunk, 0), 0),
+            (fused[chunk] + _DOCUMENT * support[document]) * outdated.get(document, 1),
+            coverage.get(chunk, 0) + max(likeness.get(chunk, _USUAL_LIKENESS), 0),
             source,
             owner,
             chunk,
+            document in outdated,
         )
         for chunk, (owner, document) in owners.items()
     ]

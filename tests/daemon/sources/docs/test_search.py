@@ -44,6 +44,39 @@ def test_a_hit_has_its_place_and_can_be_read_and_an_unknown_topic_has_none(site)
     assert site.run("docs", "search", "volcano penguin migration").status == 1
 
 
+@pytest.mark.parametrize(
+    ("current", "old", "asked"),
+    [
+        ("docs", ["versioned_docs/version-1.0", "versioned_docs/version-2.0"], "in 1.0"),
+        ("docs", ["docs/archive"], "in the archive"),
+        ("docs/v10", ["docs/v9", "docs/v2"], "in v9"),
+        ("docs/latest", ["docs/3.x"], "in 3"),
+    ],
+)
+def test_a_current_document_leads_unless_an_old_one_is_asked_for(lab, current, old, asked):
+    for folder in old:
+        lab.write(f"{folder}/pay.md", "# Refunds\n\nA refund is retried twice.\n")
+    lab.write(f"{current}/pay.md", "# Refunds\n\nA refund that fails is retried for a day.\n")
+    lab.text("index-docs", ".")
+    assert [hit["file"] for hit in hits(lab, "refund retried")] == [f"{current}/pay.md"]
+    assert hits(lab, f"refund retried {asked}")[0]["file"] == f"{old[0]}/pay.md"
+
+
+def test_what_only_an_old_document_says_is_still_found(lab):
+    lab.write("docs/archive/fax.md", "# Fax\n\nOrders arrive by fax.\n")
+    lab.write("docs/pay.md", PAYMENTS)
+    lab.text("index-docs", "docs")
+    assert hits(lab, "fax orders")[0]["file"] == "docs/archive/fax.md"
+
+
+def test_a_paraphrase_is_found_by_meaning_and_words_do_without_the_model(site, tmp_path):
+    assert hits(site, "undo a bad deployment")[0]["trail"][-1] == "Rollback"
+    site.machine.env["MARGENT_MODELS_DIR"] = str(tmp_path / "none")
+    site.machine.restart()
+    assert hits(site, "how often is a refund retried")[0]["trail"][-1] == "Refunds"
+    assert site.run("docs", "search", "zeppelin").status == 1
+
+
 def test_a_node_keeps_its_id_when_its_file_changes_and_in_a_clone(site):
     before = hits(site, "invoices")[0]["node"]
     site.write("docs/payments.md", PAYMENTS.replace("## Refunds", "## Fees\n\nLow.\n\n## Refunds"))
