@@ -22,6 +22,8 @@ if (Test-Program $margent '--version') {
 }
 Install-Into $environment (Split-Path $PSScriptRoot)
 Set-Launcher $environment
+& (Join-Path $environment 'Scripts/python.exe') '-P' '-m' margent_daemon.search.embeddings.download
+if ($LASTEXITCODE) { Write-Output 'Searches go by words alone until you run `margent embed`.' }
 [void][IO.Directory]::CreateDirectory($links)
 Copy-Item -Force -LiteralPath $margent $links
 

@@ -16,25 +16,12 @@ function Test-Program {
     return $LASTEXITCODE -eq 0
 }
 
-# Whether this Python is from 3.11 on, and below a minor version.
-function Test-Python($Below, $Python, $Option) {
-    $isFit = "import ensurepip, sys, venv; sys.exit(not (3, 11) <= sys.version_info < (3, $Below))"
-    return Test-Program $Python $Option '-c' $isFit
-}
-
-# Replaces whatever is in the folder. WordLlama has no wheel from Python 3.14 on, and building it
-# takes a C++ compiler, so such a Python is the last choice.
+# Replaces whatever is in the folder.
 function New-Environment($Folder) {
-    $choices = (99, $env:PYTHON), (14, 'python'), (14, 'py', '-3.13'), (14, 'py', '-3.12'),
-        (14, 'py', '-3.11'), (14, 'python3'), (14, 'uv'), (99, 'python'), (99, 'py'), (99, 'python3')
-    foreach ($choice in $choices) {
-        $below, $python, $option = $choice
-        if ($python -eq 'uv') {
-            if (Test-Program uv venv '--clear' '--no-project' '--python' '>=3.11,<3.14' $Folder) {
-                return
-            }
-        } elseif (Test-Python $below $python $option) {
-            Invoke-Checked $python $option '-m' venv '--clear' $Folder
+    $isFit = 'import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))'
+    foreach ($python in $env:PYTHON, 'python', 'py', 'python3') {
+        if (Test-Program $python '-c' $isFit) {
+            Invoke-Checked $python '-m' venv '--clear' $Folder
             return
         }
     }
@@ -43,7 +30,7 @@ function New-Environment($Folder) {
             'Margent needs Python 3.11 or later, or uv. Install either one and run this again.')
         exit 1
     }
-    Invoke-Checked uv venv '--quiet' '--clear' '--no-project' '--python' '>=3.11' $Folder
+    Invoke-Checked uv venv '--quiet' '--clear' '--no-project' '--python' '>=3.11,<3.15' $Folder
 }
 
 # A package that is a folder is built afresh.

@@ -1,14 +1,9 @@
 # Sourced by the other scripts: makes Python environments, with the machine's Python or with uv.
 
-# WordLlama has no wheel from Python 3.14 on, and building it takes a C++ compiler.
-first_without_wheels=14
-
-# find_python BELOW CANDIDATE...: prints one from 3.11 on that can make an environment with pip in
-# it. Debian's may not.
+# Prints a Python from 3.11 on that can make an environment with pip in it. Debian's may not.
 find_python() {
-    is_fit="import ensurepip, sys, venv; sys.exit(not (3, 11) <= sys.version_info < (3, $1))"
-    shift
-    for candidate; do
+    is_fit="import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))"
+    for candidate in "${PYTHON:-}" python3 python3.14 python3.13 python3.12 python3.11 python; do
         if "$candidate" -c "$is_fit" 2>/dev/null; then
             echo "$candidate"
             return
@@ -19,15 +14,10 @@ find_python() {
 
 # make_environment DIR: replaces whatever is there.
 make_environment() {
-    if python=$(find_python 99 "${PYTHON:-}" ||
-        find_python $first_without_wheels python3 python3.13 python3.12 python3.11 python); then
-        "$python" -m venv --clear "$1"
-    elif make_with_uv "$1" ">=3.11,<3.$first_without_wheels" 2>/dev/null; then
-        return
-    elif python=$(find_python 99 python3 python3.14 python); then
+    if python=$(find_python); then
         "$python" -m venv --clear "$1"
     elif command -v uv >/dev/null; then
-        make_with_uv "$1" '>=3.11'
+        rm -rf "$1" && uv venv --quiet --no-project --python '>=3.11,<3.15' "$1"
     else
         echo "Margent needs Python 3.11 or later with its venv module (on Debian and Ubuntu," \
             "the package python3-venv), or uv. Install either one and run this again." >&2
@@ -35,8 +25,10 @@ make_environment() {
     fi
 }
 
-make_with_uv() {
-    command -v uv >/dev/null && rm -rf "$1" && uv venv --quiet --no-project --python "$2" "$1"
+# fetch_model DIR: with the Margent in that environment. Being offline is no failure.
+fetch_model() {
+    "$1/bin/python" -P -m margent_daemon.search.embeddings.download ||
+        echo 'Searches go by words alone until you run `margent embed`.'
 }
 
 # install_into DIR PACKAGE...: a package that is a folder is built afresh. An older wheel is better

@@ -48,6 +48,7 @@ _VARIABLES = """\
 |---|---|---|
 | `MARGENT_DATA_DIR` | `~/.margent` | The data folder: stores, settings and the log |
 | `MARGENT_INSTANCE` | The repository's own | The instance to use, unless `--instance` names one |
+| `MARGENT_MODELS_DIR` | `models` in the data folder | Where models are fetched to |
 | `MARGENT_IDLE_MINUTES` | `30` | How long the daemon stays with no work; fractions are allowed |
 | `MARGENT_HOST`, `MARGENT_FOLDER` | None | Set by `install`: the [host](hosts.md) and its project |
 | `MARGENT_SKIP_PROJECTS` | None | Names or folders, with commas, that are left out |"""

@@ -13,6 +13,9 @@ Invoke-Checked .venv/Scripts/uv.exe pip install '--quiet' '--python' .venv/Scrip
 Set-Launcher .venv
 
 $env:PYTHONUTF8 = '1'
+# The tests share one copy of the model. This fetches only what is missing.
+if (-not $env:MARGENT_MODELS_DIR) { $env:MARGENT_MODELS_DIR = Join-Path $PWD '.models' }
+Invoke-Checked .venv/Scripts/python.exe '-m' margent_daemon.search.embeddings.download
 Invoke-Checked .venv/Scripts/ruff.exe check .
 Invoke-Checked .venv/Scripts/ruff.exe format '--check' .
 Invoke-Checked .venv/Scripts/mypy.exe

@@ -27,7 +27,7 @@ PATIENCE_SECONDS = 400 if "WINEPREFIX" in os.environ else 60
 DOWNLOAD_SECONDS = 900
 # `scripts/test` fetches the model into this folder.
 MODELS = Path(os.environ.get("MARGENT_MODELS_DIR") or REPOSITORY / ".models")
-MODEL = models.Model(model_files.DEFAULT, model_files.folder_of(model_files.DEFAULT, MODELS))
+MODEL = models.Model(model_files.DEFAULT, model_files.folder_of(model_files.DEFAULT, MODELS, "."))
 models.Model.read = functools.cache(models.Model.read)  # once for all machines in this process
 
 IS_WINDOWS = sys.platform == "win32"

@@ -45,6 +45,7 @@ CALLER_VARIABLES = (
     "HF_HUB_ETAG_TIMEOUT",
     "HF_HUB_OFFLINE",
     "HTTPS_PROXY",
+    "https_proxy",
     "SSL_CERT_DIR",
     "SSL_CERT_FILE",
 )

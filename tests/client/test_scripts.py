@@ -20,18 +20,14 @@ def test_without_python_or_uv_it_says_what_to_get(machine):
     assert "Python 3.11 or later" in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("present", "chosen"), [("python3 python3.12", "python3.12"), ("python3", "python3")]
-)
-def test_a_python_without_wheels_is_the_last_choice(machine, present, chosen):
+def test_a_python_that_is_too_old_is_passed_over(machine):
     tools = machine.folder("tools")
-    for name in present.split():
-        version = (3, 14) if name == "python3" else (3, 12)
+    for name, version in {"python3": (3, 9), "python3.14": (3, 14)}.items():
         code = f"import sys, ensurepip, venv; sys.version_info = {version}; $2"
         script = f'[ "$1" = -c ] && exec {shlex.quote(sys.executable)} -c "{code}"; echo {name}'
         tools.write(name, f"#!/bin/sh\n{script}\n").chmod(0o755)
     steps = ["/bin/sh", "-euc", '. "$0" && make_environment venv', INSTALL.with_name("python.sh")]
-    assert machine.execute(steps, env={"PATH": str(tools.path)}) == (0, f"{chosen}\n", "")
+    assert machine.execute(steps, env={"PATH": str(tools.path)}) == (0, "python3.14\n", "")
 
 
 def test_another_program_of_the_same_name_is_not_overwritten(machine):
@@ -58,6 +54,7 @@ def test_it_installs_and_updates_in_a_home_with_a_space(tmp_path, request):
 
     done = machine.execute([INSTALL], seconds=DOWNLOAD_SECONDS)
     assert done.status == 0, done.stderr
+    assert "The model is in" in done.stdout
     assert "integer cents" in done.stdout and "first on your PATH" in done.stdout
 
     settings = json.loads((machine.home / ".claude/settings.json").read_text())

@@ -17,7 +17,7 @@ from margent_client.init.proof import prove
 from margent_client.requests import Daemon
 from margent_protocol import frames
 from margent_protocol.address import data_folder
-from margent_protocol.errors import InputError
+from margent_protocol.errors import InputError, MargentError
 from margent_protocol.operations import admin, local, memory
 
 _GLOBAL = "global"
@@ -30,6 +30,7 @@ def run(op: local.Init, instance: str | None) -> frames.Result:
     with contextlib.closing(Connection()) as connection:
         start = _Start(Daemon(connection, instance))
         start.tell(f"Data folder: {choices.data}", *remarks)
+        start.model()
         projects = [start.project(folder, choices.sources) for folder in choices.projects]
         if not projects:
             start.tell("No project was set up. Run `margent init` in one, or give --project DIR.")
@@ -59,6 +60,12 @@ class _Start:
 
     def tell(self, heading: str, *details: str) -> None:
         self.lines += [heading, *(textwrap.indent(detail, "  ") for detail in details)]
+
+    def model(self) -> None:
+        try:
+            self.daemon.call(admin.Embed(no_wait=True), os.sep)
+        except MargentError as reason:
+            self.tell(f"Searches go by words alone until you run `margent embed`: {reason}")
 
     def project(self, folder: str, sources: list[Source]) -> local.ProjectStarted | None:
         # `projects add` would move it into a chosen instance, and such a choice binds nothing.

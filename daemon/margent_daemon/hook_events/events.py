@@ -8,7 +8,7 @@ import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
 
-from margent_daemon.admin import project_splits, redaction_pass
+from margent_daemon.admin import embed, project_splits, redaction_pass
 from margent_daemon.hook_events import (
     absence,
     brief,
@@ -112,6 +112,7 @@ def _hand_over(call: Call, event: Event, *_: object) -> None:
 def _warm_up(call: Call, *_: object) -> None:
     call.in_background("decoder", lambda _: decoder.load())
     call.in_background("redactor", lambda _: redaction.load())
+    call.in_background(f"vectors-left {call.instance}", embed.resume)
     if call.settings.hints:
         hints.warm_up(call)
 

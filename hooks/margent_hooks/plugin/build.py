@@ -15,6 +15,7 @@ from pathlib import Path
 from margent_hooks.plugin.folder import BUILT, PluginFolder
 
 _STEPS = '. "$1/scripts/python.sh" && make_environment "$2" && install_into "$2" "$1"'
+_FETCH_MODEL = '. "$1/scripts/python.sh" && fetch_model "$2"'
 # The host's keys, and what would make pip install somewhere else.
 _WITHHELD = (
     "ANTHROPIC_", "CLAUDE", "PYTHONPATH", "PYTHONHOME", "PIP_USER", "PIP_TARGET", "PIP_PREFIX",
@@ -62,19 +63,24 @@ def _build(source: Path, folder: PluginFolder, lock: int) -> None:
     try:
         folder.environments.mkdir(exist_ok=True)
         (folder.environment / BUILT).unlink(missing_ok=True)
-        subprocess.run(
-            ["/bin/sh", "-c", _STEPS, "sh", source, folder.environment],
-            cwd=folder.path,  # a project's own files must not choose the Python or its modules
-            env={key: value for key, value in os.environ.items() if not key.startswith(_WITHHELD)},
-            pass_fds=[lock],
-            check=True,
-        )
+        _run(_STEPS, source, folder, lock)
         _put_to_use(folder)
+        _run(_FETCH_MODEL, source, folder, lock)
     except subprocess.CalledProcessError:
         output = folder.log.read_text(encoding="utf-8", errors="replace").strip()
         _fail(folder, _cause_in(output))
     except OSError as error:
         _fail(folder, str(error))
+
+
+def _run(steps: str, source: Path, folder: PluginFolder, lock: int) -> None:
+    subprocess.run(
+        ["/bin/sh", "-c", steps, "sh", source, folder.environment],
+        cwd=folder.path,  # a project's own files must not choose the Python or its modules
+        env={key: value for key, value in os.environ.items() if not key.startswith(_WITHHELD)},
+        pass_fds=[lock],
+        check=True,
+    )
 
 
 def _cause_in(output: str) -> str:

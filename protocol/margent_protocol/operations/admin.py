@@ -165,3 +165,5 @@ class Embed(Operation[Embedded]):
     Searches never need this: they go by words until the vectors are made in the background.
     It exits 3 if the model cannot be had.
     """
+
+    no_wait: Annotated[bool, option("Leave the vectors to the background")] = False

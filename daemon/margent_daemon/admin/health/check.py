@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from margent_daemon.admin import redaction_pass
+from margent_daemon.admin import embed, redaction_pass
 from margent_daemon.admin.backups import daily
 from margent_daemon.admin.health.store_condition import Condition, Examined, examine_all
 from margent_daemon.admin.indexes import INDEXES
@@ -46,6 +46,7 @@ def check(_: HealthCheck, call: Call) -> Reply[Checks]:
             checks += _guarded(call, partial(_index, index, instances))
         for own in _CHECKS:
             checks += _guarded(call, own)
+        checks += _guarded(call, partial(embed.check, instances))
     text = columns([(each.state, each.name, each.summary) for each in checks])
     return Reply(Checks(checks), text, int(any(each.state == "fault" for each in checks)))
 

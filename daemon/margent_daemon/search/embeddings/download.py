@@ -1,14 +1,21 @@
-"""Run as a program with FOLDER [NAME], this fetches a model into the folder of models."""
+"""Fetches a model from Hugging Face. The installers run this as a program, as does the daemon."""
 
+import argparse
 import json
+import logging
+import os
 import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub import constants, hf_hub_download
+from huggingface_hub.errors import (
+    LocalEntryNotFoundError,
+    OfflineModeIsEnabled,
+    RemoteEntryNotFoundError,
+)
 from tqdm import tqdm
 
 from margent_daemon.search.embeddings import encoders, model_files, static_table
@@ -16,18 +23,22 @@ from margent_daemon.search.embeddings.model_files import (
     CHECKSUMS,
     DEFAULT,
     ONNX_FILES,
+    PROGRESS,
     REVISION,
     STATIC_TABLE,
     TOKENIZER,
     WEIGHTS,
 )
+from margent_protocol.address import data_folder
 
 _MEGABYTE = 1_000_000
+_LINE = 40  # covers the progress before it
 
 
 def download(name: str, folder: Path) -> None:
     """Fetches what a model's folder lacks, one process at a time. Files appear whole."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.parent.parent.mkdir(0o700, parents=True, exist_ok=True)  # often the data folder
+    folder.parent.mkdir(exist_ok=True)
     scratch = folder.with_name(f"{folder.name}.partial")
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         try:
@@ -69,7 +80,13 @@ def _fetch(name: str, file: str, scratch: Path, revision: str | None = None) -> 
     """Fetches one file, and returns the folder that holds it."""
     into = scratch / "model"
     hf_hub_download(
-        name, file, revision=revision, local_dir=into, cache_dir=scratch, tqdm_class=_Progress
+        name,
+        file,
+        revision=revision,
+        local_dir=into,
+        cache_dir=scratch,
+        tqdm_class=_Progress,
+        token=False if name == DEFAULT else None,
     )
     return into
 
@@ -81,21 +98,38 @@ class _Progress(tqdm):  # type: ignore[misc]
 
     def display(self, *_: object, **__: object) -> None:
         if total := round((self.total or 0) / _MEGABYTE):
-            _report("Fetching the model (MB)", round(self.n / _MEGABYTE), total)
+            _report(f"Fetching {total} MB of the model", int(self.n), int(self.total))
 
 
 def _report(message: str, done: int, total: int) -> None:
-    print(json.dumps([message, done, total]), flush=True)
+    if "--json" in sys.argv:
+        print(PROGRESS + json.dumps([message, done, total]), flush=True)
+    elif sys.stderr.isatty():
+        print(f"{message}: {done / total:.0%}".ljust(_LINE), end="\r", file=sys.stderr)
 
 
-def _main(downloads: str, name: str = DEFAULT) -> None:
-    """Prints lines of JSON: progress as lists, and a failure's cause as a string."""
+def _main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--name", default=DEFAULT)
+    parser.add_argument("--folder", type=Path, help="the model's own")
+    parser.add_argument("--json", action="store_true", help="print the progress for a program")
+    given = parser.parse_args()
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    logging.disable(logging.WARNING)  # the hub's client advises on tokens and retries
     try:
-        download(name, model_files.folder_of(name, Path(downloads)))
+        shared = os.environ.get("MARGENT_MODELS_DIR")
+        folder = given.folder or model_files.folder_of(given.name, Path(data_folder()), shared)
+        download(given.name, folder)
     except Exception as error:  # noqa: BLE001 - the process's boundary
-        print(json.dumps(" ".join(str(error).split())[:300]))
-        sys.exit(1)
+        sys.exit(f"the model {given.name} could not be fetched: {_cause(error)}")
+    print(f"The model is in {folder}".ljust(_LINE))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, LocalEntryNotFoundError | OfflineModeIsEnabled):
+        return "Hugging Face cannot be reached"
+    return " ".join(str(error).split())[:300]
 
 
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    _main()

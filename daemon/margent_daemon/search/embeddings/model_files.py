@@ -1,6 +1,7 @@
 """The default model, and the files that a model's folder holds."""
 
 import hashlib
+import os
 from pathlib import Path
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
@@ -9,16 +10,20 @@ CHECKSUMS = {
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
-MEGABYTES = 24
 
 TOKENIZER = "tokenizer.json"
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 WEIGHTS = "model.safetensors"
 STATIC_TABLE = "static.safetensors"  # derived from the default model, and written last
 
+PROGRESS = "progress "  # starts a line from a download, which goes on in JSON
 
-def folder_of(name: str, downloads: Path) -> Path:
-    return downloads / name.replace("/", "--")
+
+def folder_of(name: str, data: Path, shared: str | None) -> Path:
+    """Returns a model's folder: the one that it is named by, or else where it is fetched to."""
+    if (folder := Path(os.path.expanduser(name))).is_absolute():
+        return folder
+    return data / os.path.expanduser(shared or "models") / name.replace("/", "--")
 
 
 def has_checksum(folder: Path, file: str) -> bool:

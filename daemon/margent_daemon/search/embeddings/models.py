@@ -14,13 +14,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from margent_daemon.runtime.call import Call
 from margent_daemon.runtime.core import Core
 from margent_daemon.search.embeddings import model_files
-from margent_daemon.search.embeddings.model_files import CHECKSUMS, DEFAULT, STATIC_TABLE
+from margent_daemon.search.embeddings.model_files import CHECKSUMS, DEFAULT, PROGRESS, STATIC_TABLE
 from margent_protocol.errors import InputError, MargentError
 
 if TYPE_CHECKING:
     from margent_daemon.search.embeddings.encoders import Encoder
-
-FOLDER = "models"
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _IDLE_SECONDS = 300
@@ -74,6 +72,9 @@ class Models:
                 self.failed.discard(model)
             return found
 
+    def has_failed(self, model: Model) -> bool:
+        return not self.failed.isdisjoint([model, model._replace(is_static=True)])
+
     def unload_idle(self, seconds: float = _IDLE_SECONDS) -> None:
         """Lets go of the models that were not used lately, but for the hooks' static table."""
         for model, used in list(self._used.items()):
@@ -126,30 +127,24 @@ def fetch(call: Call, model: Model) -> None:
             f"the model {model.name!r} is neither a folder's full path nor a hub name such as"
             f" owner/model. {_WAY_BACK}"
         )
-    program = [
-        sys.executable,
-        "-P",
-        "-m",
-        f"{__package__}.download",
-        str(model.folder.parent),
-        model.name,
-    ]
-    variables = {**os.environ, **call.caller.variables, "HF_HUB_DISABLE_TELEMETRY": "1"}
-    cause = "the download was ended"
+    program = [sys.executable, "-P", "-m", f"{__package__}.download", "--json"]
+    line = ""
     with subprocess.Popen(
-        program, env=variables, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [*program, "--name", model.name, "--folder", model.folder],
+        env={**os.environ, **call.caller.variables},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
     ) as child:
         try:
-            for said in map(json.loads, child.stdout or ()):
-                if isinstance(said, str):
-                    cause = said
-                else:
-                    call.progress(*said)
+            for line in child.stdout or ():
+                if line.startswith(PROGRESS):
+                    call.progress(*json.loads(line.removeprefix(PROGRESS)))
         except BaseException:
             child.kill()
             raise
     if child.returncode:
-        raise MargentError(f"the model {model.name} could not be fetched: {cause}")
+        raise MargentError(line.strip() if child.returncode == 1 else "the download was ended")
     of(call.core).failed.clear()
 
 
@@ -165,7 +160,4 @@ def _if_usable(call: Call, model: Model) -> "Encoder | None":
 
 @functools.lru_cache(maxsize=16)
 def _named(name: str, data: Path, shared: str | None) -> Model:
-    if (folder := Path(os.path.expanduser(name))).is_absolute():
-        return Model(name, folder)
-    downloads = data / Path(os.path.expanduser(shared or FOLDER))
-    return Model(name, model_files.folder_of(name, downloads))
+    return Model(name, model_files.folder_of(name, data, shared))
