@@ -18,17 +18,16 @@ from margent_daemon.sources.docs import refresh, search
 from margent_daemon.text.clock import day_of
 from margent_protocol.operations.docs import Passage
 
-_GOOD_PASSAGE = 0.45  # of score, by words and by meaning together
+_GOOD_PASSAGE = 0.6  # of score, by words and by meaning together
 _PATIENCE_SECONDS = 0.5  # for changed documents to be read again
 _EXCERPT_CHARS = 240
 
 
 def _docs(call: Call, topic: Topic, limit: int) -> list[Passage]:
-    return [
-        hit
-        for hit in search.search(call, topic.text, limit, evidence=search.PLAUSIBLE)
-        if hit.score >= _GOOD_PASSAGE or topic.is_mostly_in(" ".join([*hit.trail, hit.text]))
-    ]
+    """Finds the sections whose lines have most of the topic, or else one close in meaning."""
+    hits = search.search(call, topic.text, limit, evidence=search.PLAUSIBLE)
+    literal = [hit for hit in hits if topic.is_mostly_in(_passage(call, topic, hit).says)]
+    return literal or [hit for hit in hits[:1] if hit.score >= _GOOD_PASSAGE]
 
 
 def _passage(_: Call, topic: Topic, found: Passage) -> Item:
