@@ -23,6 +23,7 @@ _ANNOUNCES = lazy_regex.regex(
     r"(?:^|[,:;—–] ?| - )(?:(?:now|next|first|then|so|but|and|finally|ok|okay),? ){0,2}"
     r"(?:let me(?! know)|let's|i(?:'ll| will| need to| should| want to|'m going to| am going to))\b"
     r"|^(?:now|next),? (?:for|on ?to|to|add|update|fix|run|check|create|write|remove|\w+ing)\b"
+    r"|^(?:now|next),? (?:replace|rewrite|implement|delete|modify|move|rename|verify)\b"
     r"|^(?:now|next)\b.*:$"
     r"|^(?:(?:good|great|perfect|excellent), )?(?:now )?i (?:now )?"
     r"(?:have|see|understand)\b(?! \w+ed\b)"
