@@ -30,8 +30,9 @@ def give(call: Call, event: Event, shown: Ledger, response: Response) -> None:
     if not (session := find(call, db, event.session_id)):
         return
     key = f"last:{session.id}"
-    if not (shown.has_shown(key) or shown.has_shown(f"reorient:{session.project}")):
-        text = _written(call, db, session)
+    if shown.has_shown(key) or shown.has_shown(f"reorient:{session.project}"):
+        return
+    if text := _written(call, db, session):
         reason = f"the last conversation here, {session.id[:SHORT_ID]}"
         shown.record([Entry(key, text, reason, call.instance)])
         response.context.append(text)
@@ -104,18 +105,21 @@ def _was_held_here(call: Call, session: latest.Session) -> bool:
 
 
 def _written(call: Call, db: Db, session: latest.Session) -> str:
+    """Words the note, or nothing if no more is known than what was asked."""
     is_running = may_be_running(call, session)
     which = "a conversation that may still be running" if is_running else "the last conversation"
     first, last = outline.first_request(db, session.n), exchanges.last_of(db, session)
     opening = first.text if first else ""
     closing = last.request if last and last.request != opening else ""
     outcome = outline.outcome(db, session.n, last.span if last else outline.WHOLE)
-    lines = [
+    asked = [
         f"Margent quotes {which} here, as background ({described(session, session.ended)}):",
         *quoted("Asked", opening, _REQUEST_CHARS),
         *quoted("Asked last", closing, _REQUEST_CHARS * 2 // 3),
+    ]
+    done = [
         *ending(outcome, _OUTCOME_CHARS, is_running=is_running),
         *listed("Changed", exchanges.changed_files(db, session), _FILES_CHARS),
         *listed("Open todos", open_todos.of_session(db, session.n), _TODOS_CHARS),
     ]
-    return "\n".join(lines)
+    return "\n".join([*asked, *done]) if done else ""
