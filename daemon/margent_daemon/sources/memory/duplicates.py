@@ -10,7 +10,7 @@ from margent_daemon.sources.memory.claims import Claim, Reader
 from margent_daemon.text.thesaurus import built_in
 from margent_daemon.text.words import STOP_WORDS, key_of, phrase_of
 
-Relation = Literal["duplicate", "contradiction"]
+Relation = Literal["duplicate", "contradiction", "same_subject"]
 
 _MOSTLY = 0.75
 _LONGEST_DATUM = 4  # words: "5432" or "the platform team" may be the value of many things

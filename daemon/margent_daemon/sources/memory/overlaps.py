@@ -1,4 +1,4 @@
-"""Finding the memories that say the same as another, or seem to say the opposite.
+"""Finding the memories that say the same as another, the opposite, or settle the same subject.
 
 The index gives the few that have its term or most of its value, so the store's size hardly counts.
 """
@@ -12,7 +12,8 @@ from typing import NamedTuple
 from margent_daemon.runtime.call import Call
 from margent_daemon.runtime.lookup import Found
 from margent_daemon.search import aliases
-from margent_daemon.sources.memory import claims, duplicates, index, scope, secrets, view
+from margent_daemon.search.embeddings import models
+from margent_daemon.sources.memory import claims, duplicates, index, scope, secrets, subjects, view
 from margent_daemon.sources.memory.body import MemoryBody
 from margent_daemon.sources.memory.duplicates import Relation, Statement
 from margent_daemon.sources.memory.view import Stored
@@ -20,12 +21,14 @@ from margent_daemon.store.database import Db
 from margent_daemon.store.records import Record
 from margent_daemon.store.stores import GLOBAL
 from margent_daemon.text.thesaurus import built_in
-from margent_daemon.text.words import any_of
+from margent_daemon.text.words import any_of, telling_terms
 from margent_protocol.operations import memory as ops
 
 _ROWS_SEEN = 40
 _ROWS_COMPARED = 4
 _WORDS_SOUGHT = 4  # the rarest of a value; a match may lack one of them
+_VALUE_CHARS = 200
+_COMMONEST = 100  # memories; a word of more names no subject
 _LEAST_SHARE = 0.6
 _MOST_REPORTED = 3
 _BATCH = 500
@@ -36,7 +39,7 @@ FROM memories WHERE coalesce(project = :project, 1) AND (:every OR n NOT IN memo
 _COUNT_UNCHECKED = """
 SELECT (SELECT count(*) FROM memories) - iif(:every, 0, (SELECT count(*) FROM memories_distinct))
 """
-_WARNINGS = {"contradiction": "May contradict", "duplicate": "Much like"}
+_WARNINGS = {"contradiction": "May contradict", "duplicate": "Much like", "same_subject": "On the same subject"}
 
 
 class Overlap(NamedTuple):
@@ -66,12 +69,17 @@ def overlaps_of(call: Call, found: Stored) -> list[Overlap]:
     new, overlaps = duplicates.statement(reader, record.body), []
     for instance, db in call.stores():
         own = record.n if instance == found.instance else None
-        for other in _near(db, reader, new, record.project, own):
+        near = _near(db, reader, new, record.project, own)
+        if subjects.is_a_choice(record.body) and models.static(call):
+            near += _on_its_subject(db, record.body, record.project, own)
+        for other in {each.n: each for each in near}.values():
             is_beside = other.id in record.body.beside or record.id in other.body.beside
             if is_beside or secrets.is_secret(other.body):
                 continue
             if relation := duplicates.relation(new, duplicates.statement(reader, other.body)):
                 overlaps.append(Overlap(Found(instance, other), relation))
+            elif subjects.are_one(call, record.body, other.body):
+                overlaps.append(Overlap(Found(instance, other), "same_subject"))
     return sorted(overlaps, key=lambda overlap: overlap.relation)
 
 
@@ -82,7 +90,7 @@ def reported(call: Call, db: Db, found: Stored) -> tuple[list[ops.Overlap], list
         for other, relation in overlaps_of(call, found)[:_MOST_REPORTED]
     ]
     if not alike:
-        _note_distinct(db, [found.record])
+        _note_distinct(call, db, [found.record])
         return [], []
     lines = [f"{_WARNINGS[each.relation]}: {view.listed(each.memory)}" for each in alike]
     return alike, [*lines, f"If this replaces it: margent forget {alike[0].memory.id}"]
@@ -135,11 +143,13 @@ def said_before(
 
 
 def _keep_distinct(instance: str, records: Sequence[Record[MemoryBody]], call: Call) -> None:
-    _note_distinct(call.write(instance, durable=False), records)
+    _note_distinct(call, call.write(instance, durable=False), records)
 
 
-def _note_distinct(db: Db, records: Sequence[Record[MemoryBody]]) -> None:
+def _note_distinct(call: Call, db: Db, records: Sequence[Record[MemoryBody]]) -> None:
     """Notes that memories overlap no other, unless they changed since they were read."""
+    if not models.default(call).is_present:  # it may yet find more
+        records = [record for record in records if not subjects.is_a_choice(record.body)]
     db.executemany(
         "INSERT OR IGNORE INTO memories_distinct"
         " SELECT n FROM records WHERE n = ? AND revision = ?",
@@ -186,6 +196,22 @@ def _near(
         )
     ]
     return index.MEMORIES.numbered(db, dict.fromkeys(numbers)) if numbers else []
+
+
+def _on_its_subject(
+    db: Db, body: MemoryBody, project: str | None, own: int | None
+) -> list[Record[MemoryBody]]:
+    """Finds the memories whose terms have most of this one's rarer words."""
+    stems = {term.stem for term in telling_terms(f"{body.term} {body.value[:_VALUE_CHARS]}")}
+    counts = index.frequencies(db, stems)
+    if not (rare := [stem for stem, count in counts.items() if count <= _COMMONEST]):
+        return []
+    numbers = db.execute(
+        "SELECT n FROM memory_text t JOIN memories m ON n = t.rowid WHERE t.title MATCH ?"
+        " AND n IS NOT ? AND coalesce(project = ?, 1) AND kind != 'lesson' ORDER BY rank LIMIT ?",
+        (any_of(rare), own, project, _ROWS_COMPARED),
+    )
+    return index.MEMORIES.numbered(db, [n for (n,) in numbers])
 
 
 def _expressions(
