@@ -14,7 +14,7 @@ from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.experience import instructions
 from margent_daemon.sources.memory import view
-from margent_daemon.sources.memory.query.hints import Weighed, weigh
+from margent_daemon.sources.memory.query.hints import MOST_HINTS, Weighed, weigh
 from margent_daemon.store.records import id_for
 from margent_daemon.text.budget import Budget
 from margent_daemon.text.clock import HOUR
@@ -112,10 +112,10 @@ def _hints(call: Call, text: str, host: HostFiles | None = None) -> list[_Hint]:
     """Chooses a prompt's hints, passing over those that the host has already."""
     if objection_to_hints(call, text):
         return []
-    strong = [weighed for weighed in weigh(call, text) if weighed.score >= 1]
+    strong = [weighed for weighed in weigh(call, text) if weighed.is_apt]
     hints = (_Hint(w.load(), f"matches the prompt, {score_of(w)}") for w in strong)
     wanted = (hint for hint in hints if not (host and host.loads(hint.found)))
-    return list(itertools.islice(wanted, sum(weighed.fits for weighed in strong)))
+    return list(itertools.islice(wanted, MOST_HINTS))
 
 
 def _fitting(call: Call, hints: list[_Hint]) -> list[tuple[view.Stored, Entry]]:

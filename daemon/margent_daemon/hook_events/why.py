@@ -118,13 +118,15 @@ def _missed_rules(touches: list[Touch]) -> list[Entry]:
 
 def _missed_hints(call: Call, text: str) -> list[Entry]:
     missed, host = [], loaded_files.HostFiles(call)
-    for weighed in hints.weigh(call, text):
+    every = hints.weigh(call, text)
+    best = [weighed for weighed in every if weighed.is_apt][: hints.MOST_HINTS]
+    for weighed in every:
         if weighed.score < _NEAR_SCORE:
             continue
         found, score = weighed.load(), prompts.score_of(weighed)
         if host.loads(found):
             reason = f"{score}, but {loaded_files.REASON}"
-        elif weighed.fits:
+        elif weighed in best:
             reason = f"{score}, but is past hint_budget_chars"
         elif weighed.score >= 1:
             reason = f"{score}, but others fit better"

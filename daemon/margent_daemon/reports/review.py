@@ -30,6 +30,7 @@ _TITLES = {
     "stale": "Stale",
     "contradiction": "Contradictory",
     "duplicate": "Overlapping",
+    "same_subject": "On the same subject, so the newer may overrule the older",
     "suggestion": "Said by you, and not yet a rule",
     "unused": "Never used",
 }

@@ -23,6 +23,7 @@ class Thesaurus:
         self.asks: dict[str, list[str]] = {}
         self.other_answers: dict[str, set[str]] = {}
         self.light: set[str] = set()
+        self.everyday: set[str] = set()
         self.openings: set[str] = set()  # of the keys with several stems
         self.spellings: set[str] = set()
 
@@ -87,4 +88,5 @@ def built_in() -> Thesaurus:
     for question, answers in thesaurus.asks.items():
         thesaurus.other_answers[question] = attributes.difference(answers)
     thesaurus.light = set(map(phrase_of, table["light"].split()))
+    thesaurus.everyday = set(map(phrase_of, table["everyday"].split()))
     return thesaurus

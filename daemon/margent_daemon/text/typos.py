@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.thesaurus import SAME, Thesaurus
-from margent_daemon.text.words import stem_of
+from margent_daemon.text.words import STOP_WORDS, stem_of
 
 Frequencies = Callable[[Iterable[str]], Mapping[str, int]]  # only of the stems that some text has
 
@@ -51,7 +51,7 @@ def _split(word: Word, frequencies: Frequencies) -> bool:
     cuts = range(_SHORTEST_PART, len(word.text) - _SHORTEST_PART + 1)
     halves = [(stem_of(word.text[:at]), stem_of(word.text[at:])) for at in cuts]
     stored = frequencies(stem for pair in halves for stem in pair)
-    found = {f"{a} {b}": SAME for a, b in halves if a in stored and b in stored}
+    found = {f"{a} {b}": SAME for a, b in halves if {a, b} <= stored.keys() - STOP_WORDS}
     word.learn(found)
     return bool(found)
 

@@ -70,7 +70,7 @@ class Memory(Struct, kw_only=True):
 
 
 class Overlap(Struct):
-    relation: str  # "duplicate" or "contradiction"
+    relation: str  # "duplicate", "contradiction" or "same_subject"
     memory: Memory
 
 

@@ -57,7 +57,8 @@ class Side(Struct):
 
 
 class Concern(Struct):
-    # "secret", "private", "stale", "contradiction", "duplicate", "suggestion", "unused", "conflict"
+    # "secret", "private", "stale", "contradiction", "duplicate", "same_subject", "suggestion",
+    # "unused", "conflict"
     problem: str
     memories: list[Memory]
     mends: list[Mend]

@@ -107,3 +107,5 @@ END;
 CREATE TRIGGER passages_of_erased_message AFTER DELETE ON chat_messages BEGIN
     DELETE FROM chat_passages WHERE message = old.n;
 END;
+-- Memories are now compared by meaning too.
+DELETE FROM memories_distinct;

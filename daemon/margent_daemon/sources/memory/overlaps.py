@@ -39,7 +39,11 @@ FROM memories WHERE coalesce(project = :project, 1) AND (:every OR n NOT IN memo
 _COUNT_UNCHECKED = """
 SELECT (SELECT count(*) FROM memories) - iif(:every, 0, (SELECT count(*) FROM memories_distinct))
 """
-_WARNINGS = {"contradiction": "May contradict", "duplicate": "Much like", "same_subject": "On the same subject"}
+_WARNINGS = {
+    "contradiction": "May contradict",
+    "duplicate": "Much like",
+    "same_subject": "On the same subject",
+}
 
 
 class Overlap(NamedTuple):

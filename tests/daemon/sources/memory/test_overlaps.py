@@ -1,5 +1,7 @@
 import pytest
 
+from margent_daemon.text.clock import DAY
+
 CASES = """
 duplicate     fact  staging Postgres port | 5433  /  stg db port | 5433
 duplicate     fact  staging Postgres port | 5433  /  Postgres port | 5433
@@ -66,3 +68,37 @@ def test_an_alias_counts(lab):
     lab.text("alias", "bo", "back office")
     lab.add("back office port", "1")
     assert relations(add(lab, "bo port", "2")) == ["contradiction"]
+
+
+OLDER = ("project display name", "Take the last working directory")
+NEWER = ("project name from working directories", "Least nested path first")
+
+
+def test_two_decisions_on_one_subject_are_paired_and_the_newer_leads(clocked, lab):
+    old = lab.add(*OLDER, "--kind", "decision")
+    clocked.now += 3 * DAY
+    new = add(lab, *NEWER, "--kind", "decision")
+    assert relations(new) == ["same_subject"]
+    [concern] = lab.json("review")["concerns"]
+    assert [memory["id"] for memory in concern["memories"]] == [new["id"], old]
+
+    lab.text("hint", "load the word vectors")
+    _, first, second = lab.prompt("the project display name is wrong in the list").splitlines()
+    assert NEWER[1] in first and "2027-01-18" in first
+    assert OLDER[1] in second and "2027-01-15" in second
+
+    lab.text("confirm", new["id"], "--beside", old)
+    assert lab.json("review")["concerns"] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (("guest cart expiry", "Drop it after a week"), ("member cart expiry", "Keep for a year")),
+        (("staging deploys", "Made on each merge"), ("deploys to production", "Made by hand")),
+        (OLDER, ("project licence", "MIT, for the widest use")),
+    ],
+)
+def test_decisions_on_neighbouring_subjects_are_left_alone(lab, old, new):
+    lab.add(*old, "--kind", "decision")
+    assert relations(add(lab, *new, "--kind", "decision")) == []

@@ -26,6 +26,7 @@ const SORTS = {
   stale: ["Stale", "The lines that these rest on have changed. Agents are told so."],
   contradiction: ["Contradictory", "These seem to say the opposite of each other."],
   duplicate: ["Overlapping", "These seem to say the same."],
+  same_subject: ["On the same subject", "The newer may overrule the older."],
   suggestion: ["Suggestions", "You told an agent these. Accept one, and every session is told."],
   gap: ["Gaps", "Questions that found no answer, the most asked first."],
   unused: ["Never used", "In 30 days, these answered no question and reached no agent."],

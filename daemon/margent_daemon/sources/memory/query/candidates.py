@@ -46,6 +46,7 @@ class Candidate:
     n: int
     kind: str
     muted: bool
+    updated: str
     names: list[Name]  # the term first
     naming: str  # the stems of the term and the cues, with a space around each
     body: str  # likewise, of the value
@@ -87,8 +88,7 @@ class Search:
                 scores = ranked(source, expression, self._effort, project) | scores
             cosines: dict[int, float] = {}
             if vector is not None and index.VECTORS.is_from(source.db, models.chosen(call).name):
-                if self._effort is THOROUGH:
-                    scores = dict.fromkeys(_nearest(call, source, vector), 0.0) | scores
+                scores = dict.fromkeys(_nearest(call, source, vector), 0.0) | scores
                 cosines = index.VECTORS.similarities(source.db, vector, scores)
             unread = [n for n in scores if n not in cosines]
             if vector is not None and unread and call.caller.channel != "hook":
@@ -149,13 +149,15 @@ def read(
     source: InstanceStore, numbers: Iterable[int], effort: Effort, project: str | None = None
 ) -> list[Candidate]:
     rows = source.db.execute(
-        "SELECT n, kind, muted, names, title, cues, substr(body, 1, ?3) FROM memories"
+        "SELECT n, kind, muted, updated, names, title, cues, substr(body, 1, ?3) FROM memories"
         " WHERE n IN (SELECT value FROM json_each(?1)) AND coalesce(project = ?2, 1)",
         (json.dumps(list(numbers)), project, effort.body_chars),
     )
     return [
-        Candidate(source, n, kind, muted, _decode_names(names), f" {title}  {cues} ", f" {body} ")
-        for n, kind, muted, names, title, cues, body in rows
+        Candidate(
+            source, n, kind, muted, at, _decode_names(names), f" {title}  {cues} ", f" {body} "
+        )
+        for n, kind, muted, at, names, title, cues, body in rows
     ]
 
 

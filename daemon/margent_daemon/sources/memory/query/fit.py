@@ -1,7 +1,7 @@
 """How the words of a question line up with one memory."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from margent_daemon.sources.memory.query.candidates import Candidate, Name
@@ -58,16 +58,29 @@ class Fitter:
                         hits[word.stem] = hit
                     for stem in form.split() if is_naming else ():
                         named[stem] = max(hit.strength, named.get(stem, 0))
-        fits = [
-            Fit(candidate, [*hits.values()], name, [max(named.get(s, 0) for s in w) for w in name])
-            for name in candidate.names
-        ]
-        return max(fits, key=lambda fit: fit.coverage)
+        return _by_best_name(candidate, [*hits.values()], named)
 
     def _forms_in(self, text: str) -> list[str]:
         stems = set(text.split())
         phrases = [p for stem in stems & self._phrases.keys() for p in self._phrases[stem]]
         return sorted([*(stems & self._owners.keys()), *(p for p in phrases if f" {p} " in text)])
+
+
+def within(fit: Fit, stems: Container[str]) -> Fit:
+    """Narrows a fit to the words with these stems."""
+    hits = sorted((hit for hit in fit.hits if hit.word.stem in stems), key=lambda hit: hit.strength)
+    if len(hits) == len(fit.hits):
+        return fit
+    named = {stem: hit.strength for hit in hits if hit.is_naming for stem in hit.form.split()}
+    return _by_best_name(fit.candidate, hits, named)
+
+
+def _by_best_name(candidate: Candidate, hits: list[Hit], named: dict[str, float]) -> Fit:
+    fits = [
+        Fit(candidate, hits, name, [max(named.get(stem, 0) for stem in word) for word in name])
+        for name in candidate.names
+    ]
+    return max(fits, key=lambda fit: fit.coverage)
 
 
 def _worth(hit: Hit) -> float:

@@ -32,8 +32,8 @@ _NOTHING_MISSING = 2.0
 _EACH_MISSING = -0.35
 _KIND_OF_ANSWER = 1.5  # asked how long, and it is a timeout
 _CONDUCT = 1.9  # asked whether one may, and it is a rule
-_LEAD_IN_MEANING = 4.0  # times the cosine by which it leads the next memory
-_ENOUGH = 4.0
+_LEAD_IN_MEANING = 5.0  # times the cosine by which it leads the next memory
+_ENOUGH = 3.7
 _CLEAR_LEAD = 0.5  # over the next memory that could be the answer
 
 # A lead counts from this cosine at least, and for this much at most, or else the only memory of

@@ -146,6 +146,7 @@ export const CONCERNS = {
   stale: Stale,
   contradiction: Pair,
   duplicate: Pair,
+  same_subject: Pair,
   suggestion: Suggestion,
   unused: Unused,
 };
