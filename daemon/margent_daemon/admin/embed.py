@@ -30,6 +30,8 @@ def embed(op: ops.Embed, call: Call) -> Reply[ops.Embedded]:
             resume(call)
         return Reply(ops.Embedded(model, 0), f"The model {model} is ready.")
     names = [name for name, _ in memory_stores(call)]
+    for name in names:
+        conversations.queue(call, name)
     made = sum(background.finish(call, table, name) for table in TABLES for name in names)
     told = f"Made {counted(made, 'vector')}" if made else "No vector is outstanding"
     return Reply(ops.Embedded(model, made), f"{told}. The model is {model}.")

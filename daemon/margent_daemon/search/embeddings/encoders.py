@@ -1,5 +1,6 @@
 """Models that turn texts into vectors. Importing this loads numpy, so only `models` does."""
 
+import functools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,7 +39,7 @@ class Encoder:
 
     def __init__(self, name: str, tokenizer: Path) -> None:
         self.name = name
-        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+        self._tokenizer = _tokenizer(tokenizer, tokenizer.stat().st_mtime_ns)
         self._centre: Vectors | float = 0.0
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -64,13 +65,17 @@ class StaticEncoder(Encoder):
 
     def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
         super().__init__(name, tokenizer)
-        tables = list(load_file(weights).values())
+        tensors = load_file(weights)
+        self._weights = tensors.pop("weights", None)  # of each token
+        tables = list(tensors.values())
         if len(tables) != 1 or tables[0].ndim != 2:
             raise InputError(f"{weights} is no table of token vectors; other models need ONNX")
         self._table = tables[0]
 
     def _pooled(self, text: str) -> Vectors:
-        pooled: Vectors = self._table[self._tokens(text)].sum(axis=0, dtype=np.float32)
+        ids = self._tokens(text)
+        rows = self._table[ids].astype(np.float32)
+        pooled: Vectors = rows.sum(axis=0) if self._weights is None else self._weights[ids] @ rows
         return pooled
 
 
@@ -84,6 +89,7 @@ class OnnxEncoder(Encoder):
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
+        options.enable_cpu_mem_arena = False  # no faster, and it keeps what it once took
         options.intra_op_num_threads = threads
         self._session: Any = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
@@ -117,6 +123,11 @@ def from_folder(name: str, folder: Path) -> Encoder:
 
 def static_from_folder(name: str, folder: Path) -> Encoder:
     return StaticEncoder(name, folder / TOKENIZER, folder / STATIC_TABLE)
+
+
+@functools.lru_cache(maxsize=2)  # a model and its static table share one
+def _tokenizer(file: Path, _changed: int) -> Any:
+    return Tokenizer.from_file(file).compile()
 
 
 def _normalised(vectors: Vectors) -> Vectors:

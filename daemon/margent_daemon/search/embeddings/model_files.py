@@ -14,7 +14,7 @@ CHECKSUMS = {
 TOKENIZER = "tokenizer.json"
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 WEIGHTS = "model.safetensors"
-STATIC_TABLE = "static.safetensors"  # derived from the default model, and written last
+STATIC_TABLE = "word_vectors.safetensors"  # derived from the default model, and written last
 
 PROGRESS = "progress "  # starts a line from a download, which goes on in JSON
 

@@ -16,6 +16,7 @@ from margent_daemon.runtime.core import Core
 from margent_daemon.search.embeddings import model_files
 from margent_daemon.search.embeddings.model_files import CHECKSUMS, DEFAULT, PROGRESS, STATIC_TABLE
 from margent_protocol.errors import InputError, MargentError
+from margent_protocol.system import processes
 
 if TYPE_CHECKING:
     from margent_daemon.search.embeddings.encoders import Encoder
@@ -70,6 +71,7 @@ class Models:
                     self.failed.add(model)
                     raise
                 self.failed.discard(model)
+                processes.return_freed_memory()
             return found
 
     def has_failed(self, model: Model) -> bool:

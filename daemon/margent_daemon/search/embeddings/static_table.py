@@ -27,4 +27,6 @@ def derive(folder: Path, target: Path, progress: Callable[[str, int, int], None]
     ranks = np.maximum(np.arange(_TOKENS) - _FIRST_WORD + 1, 1)
     weights = ranks / (ranks + _HALF_WEIGHT_RANK)
     table -= np.average(table, axis=0, weights=weights / ranks)  # a word's share of text, by Zipf
-    save_file({"tokens": (table * weights[:, None]).astype(np.float16)}, target)
+    scales = np.abs(table).max(axis=1) / 127  # a byte for each dimension
+    rounded = np.rint(table / scales[:, None]).astype(np.int8)
+    save_file({"embeddings": rounded, "weights": (weights * scales).astype(np.float32)}, target)
