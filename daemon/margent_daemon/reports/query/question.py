@@ -6,8 +6,7 @@ from typing import NamedTuple
 from margent_daemon.text.question import Role, Word
 from margent_daemon.text.words import stems_of
 
-_AS_GOOD = 0.9  # as the word itself: an abbreviation, or its mended spelling
-_RELATED = 0.5  # how surely any other form stands for it
+_SYNONYM = 0.7  # a weaker form is only a broader word, as "environment" is for "staging"
 
 
 class Question(NamedTuple):
@@ -26,7 +25,7 @@ class Question(NamedTuple):
             max((strength for form, strength in w.forms.items() if f" {form} " in stems), default=0)
             for w in self.sought
         )
-        return [strength if strength >= _AS_GOOD else strength * _RELATED for strength in found]
+        return [strength if strength >= _SYNONYM else 0 for strength in found]
 
     def share_in(self, text: str) -> float:
         """Returns the share of the question that a text has, from 0 to 1."""

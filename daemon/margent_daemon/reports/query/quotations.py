@@ -82,9 +82,9 @@ def _documents(call: Call, question: Question) -> list[Quotation]:
 
 
 def _conversations(call: Call, question: Question) -> list[Quotation]:
-    found = recall.find(call, question.text, _MOST + 2)
+    found = recall.find(call, question.text, _MOST + 2, question.project)
     quotations = []
-    for hit in [] if found.unknown else found.hits:
+    for hit in [] if found.unknown or found.is_weak else found.hits:
         asked = hit.before.text[:_LONGEST] if hit.before else ""
         is_relevant = question.share_in(f"{asked} {hit.passage}") >= _ENOUGH_SAID
         if is_relevant and hit.kind != "tool_call" and (db := call.read(hit.instance)):
