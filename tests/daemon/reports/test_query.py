@@ -32,7 +32,7 @@ def known(lab):
     lab.text("index-docs", "docs")
     talk = Transcript(lab).user("How should invoices be numbered?")
     talk.tool("Bash", "ok", command="npm run migrate:database 2>&1 | tail -3")
-    talk.tool("Bash", "ok", command="git commit -m 'Rotate the keys'")
+    talk.tool("Bash", "ok", command="git commit -m 'Rotate the keys' --amend")
     talk.assistant("We decided that invoices are numbered in one sequence for each year.").index()
     return lab
 
@@ -64,7 +64,9 @@ def test_without_a_sure_memory_each_source_is_quoted(known, question, kind, text
     assert "bicycles" not in shown
 
 
-@pytest.mark.parametrize("question", ["which zeppelin do we fly", "how do I rotate the keys", "?"])
+@pytest.mark.parametrize(
+    "question", ["which zeppelin do we fly", "how do I rotate the keys", "how to amend", "?"]
+)
 def test_nothing_is_quoted_when_nothing_bears_on_it(known, question):
     assert quoted(known, question) == []
 

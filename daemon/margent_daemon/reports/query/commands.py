@@ -41,7 +41,7 @@ def best(call: Call, question: Question) -> list[Quotation]:
     scored = [
         (share, len({run.session for run in runs}), -len(command), command)
         for command, runs in by_command.items()
-        if (share := question.share_in(_without_prose(command))) >= _ENOUGH
+        if (share := _share_in(question, command)) >= _ENOUGH
     ]
     if not scored:
         return []
@@ -54,6 +54,8 @@ def best(call: Call, question: Question) -> list[Quotation]:
     return [Quotation("command", run.command, source, max(run.at for run in runs), None)]
 
 
-def _without_prose(command: str) -> str:
-    """Drops arguments such as a commit's message, which say nothing of what a command does."""
-    return " ".join(word for word in shlex.split(command) if " " not in word)
+def _share_in(question: Question, command: str) -> float:
+    """Weighs a command without its prose, such as a commit's message. Flags alone do not count."""
+    words = [word for word in shlex.split(command) if " " not in word]
+    is_named = question.share_in(" ".join(word for word in words if not word.startswith("-")))
+    return question.share_in(" ".join(words)) if is_named else 0

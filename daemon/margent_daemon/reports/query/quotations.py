@@ -22,23 +22,25 @@ _LONGEST, _SHORTEST = 480, 160  # of one quotation's text
 _SOURCE_CHARS = 120
 _MOST = 5
 _DOCS_PATIENCE_SECONDS = 0.1  # for changed documents to be read again
-_ENOUGH_SAID = 0.4  # of the question's words, in a passage and the message that led to it
+_ENOUGH_SAID = 0.2  # of the question's words, in a passage and the message that led to it
 _REPEATED = 0.8  # of a quotation's words, in an earlier one
 
 
 def gather(call: Call, question: Question, rule_files: Sequence[Stored]) -> list[Quotation]:
-    """Lets the sources take turns, and the one with most of the question's words lead."""
+    """Quotes a command that worked, and then the sources in turns, the closest in words first."""
     refresh.refresh(call, _DOCS_PATIENCE_SECONDS)
+    worked = commands.best(call, question)
     sources = [
         rule_sections.best(call, question, rule_files),
-        commands.best(call, question),
         _documents(call, question),
-        _conversations(call, question),
+        # Talk about a command mostly reports its outcome.
+        _conversations(call, question)[: 1 if worked else None],
     ]
     sources = sorted(
         filter(None, sources), key=lambda own: -question.share_in(f"{own[0].source} {own[0].text}")
     )
-    return fitted(question, [sources[which][at] for which, at in turns([*map(len, sources)])])
+    in_turns = [sources[which][at] for which, at in turns([*map(len, sources)])]
+    return fitted(question, worked + in_turns)
 
 
 def fitted(question: Question, found: Sequence[Quotation]) -> list[Quotation]:
