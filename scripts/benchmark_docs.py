@@ -57,6 +57,7 @@ def main() -> None:
     with scratch(options.bin) as machine:
         shutil.copytree(options.docs, machine.project / "docs")
         report("index-docs", seconds(lambda: machine.run("margent", "index-docs", "docs")), "s")
+        report("embed", seconds(lambda: machine.run("margent", "embed")), "s")
         for title, file in CASES.items():
             cases = json.loads((REPOSITORY / "scripts/cases/docs" / file).read_text())
             questions = [case["question"] for case in cases]
