@@ -11,7 +11,7 @@ from margent_daemon.text.layout import cost
 _FEWEST_OF_A_SESSION = 2
 _CLOSE = 0.7  # a hit gives way to another session's only if that scores this share of the best
 _COMPARED = 20  # candidates, for a later change
-_CHECKED = 3  # hits, for having been changed
+_CHECKED = 4  # hits, for having been changed
 _FURTHER_PASSAGE = 0.75  # of the best score
 
 
@@ -44,10 +44,10 @@ def latest_first(question: Question, ranked: Sequence[Candidate], limit: int) ->
     placed: dict[str, Placed] = {}
     pool = ranked[:_COMPARED]
     for rank, each in enumerate(ranked[:limit]):
-        later = reversals.latest_word(question, each, pool) if rank < _COMPARED else None
-        if later and rank < _CHECKED:
+        later = reversals.latest_word(question, each, pool) if rank < _CHECKED else None
+        if later:
             placed.setdefault(later.message.uuid, Placed(later))
-        placed[each.message.uuid] = Placed(each, later is not None and later.message.uuid in placed)
+        placed[each.message.uuid] = Placed(each, later is not None)
     return list(placed.values())[:limit]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from margent_daemon.sources.conversations import passages, prose
+from margent_daemon.sources.conversations import passages
 from margent_daemon.sources.conversations.fusion import Candidate, Question
 from margent_daemon.text import lazy_regex
 from margent_daemon.text.words import telling_terms
@@ -11,6 +11,7 @@ from margent_daemon.text.words import telling_terms
 _LEAST_SCORE = 0.6  # of the earlier message's
 _LEAST_COVERAGE = 0.5  # likewise
 _LEAST_OVERLAP = 0.3
+_OWN_COVERAGE = 0.6  # in a long passage, the sentence itself must name the subject
 _CHANGE = lazy_regex.regex(
     r"\b(?:instead\b(?! of)|no longer|any ?more|after all|from now on|going forward|scrap that"
     r"|chang(?:e|ed|ing) (?:of plans?|(?:my|our) minds?)|on second thoughts?"
@@ -20,7 +21,7 @@ _CHANGE = lazy_regex.regex(
     r"|replac(?:e|ed|ing)\b.{1,60}\b(?:with|by)|(?:we(?:'re| are|'ve| have)?|let's) drop\w*"
     r"|(?:we|let's) (?:\w+ )?(?:use|go with)\b.{1,60}\b(?:instead of|rather than|now)"
     r"|(?:is|are|we) now|now uses?|(?:we|i) (?:have )?(?:decided|chose))\b"
-    r"|^(?:actually|decision)\b",
+    r"|^\W{0,4}(?:actually|decision)\b",
     re.IGNORECASE,
 )
 
@@ -36,7 +37,8 @@ def latest_word(
         if each.message.at > earlier.message.at
         and each.score >= _LEAST_SCORE * earlier.score
         and _may_overrule(each, earlier)
-        and _states_a_change(question, each.passages[0].text, _LEAST_COVERAGE * said.coverage)
+        and each.passages[0].coverage > _LEAST_COVERAGE * said.coverage
+        and _states_a_change(question, each.passages[0].text)
         and _overlap(each.passages[0].text, said.text) >= _LEAST_OVERLAP
     ]
     return max(later, key=lambda each: each.message.at, default=None)
@@ -49,15 +51,13 @@ def _may_overrule(later: Candidate, earlier: Candidate) -> bool:
     return later.message.kind in ("human", "assistant")
 
 
-def _states_a_change(question: Question, passage: str, least_coverage: float) -> bool:
-    """Looks for a statement of change that names the subject, unless the passage is brief."""
-    said = passages.sentences(passage)
+def _states_a_change(question: Question, passage: str) -> bool:
     is_brief = len(passage) <= passages.CHARS // 2
     return any(
-        _CHANGE.search(prose.plain(sentence))
+        _CHANGE.search(sentence)
         and not sentence.endswith(("?", "？"))
-        and question.coverage(passage if is_brief else sentence) > least_coverage
-        for sentence in said
+        and (is_brief or question.coverage(sentence) >= _OWN_COVERAGE)
+        for sentence in passages.sentences(passage)
     )
 
 

@@ -31,7 +31,8 @@ from margent_protocol.operations.chat import Hit, Hits
 
 _MOST_WORDS = 40
 _LIGHT_WORD, _DATE_WORD = 0.6, 0.2
-_ALIKE, _ALIKE_TO_FILTER = 50, 400  # passages that are taken for their meaning alone
+_ALIKE, _ALIKE_TO_FILTER = 50, 100  # passages that are taken for their meaning alone
+_BACKLOG = 200  # passages without a vector, among which the answer may well be
 
 
 class Effort(NamedTuple):
@@ -95,7 +96,8 @@ def search(
     quoted = lineup.quotations([each.candidate for each in placed], chars)
     hits = [_hit(call, each, passage) for each, passage in zip(placed, quoted, strict=True)]
     unknown = subjects.unknown(sources, text, words, stems_of(date.words) if date else [], ranked)
-    return Hits(hits, [], unknown, not date and subjects.is_weak(ranked))
+    is_weak = not date and subjects.is_weak(ranked) and meaning.is_mostly_made(sources)
+    return Hits(hits, [], unknown, is_weak)
 
 
 class _Meaning:
@@ -106,6 +108,10 @@ class _Meaning:
         self._call = call
         self._model = encoder.name if encoder else None
         self._vector = encoder.encode([text])[0] if encoder else np.zeros(0, np.float32)
+
+    def is_mostly_made(self, sources: Sequence[InstanceStore]) -> bool:
+        lacking = (vectors.VECTORS.lacking(db, self._model or "", _BACKLOG) for _, db in sources)
+        return max(lacking) < _BACKLOG
 
     def nearest(self, source: InstanceStore, chosen: Selection) -> list[int]:
         if not (self._model and vectors.VECTORS.is_from(source.db, self._model)):

@@ -125,7 +125,7 @@ def test_words_alone_serve_without_the_model_and_vectors_follow(lab, tmp_path):
     talk = Transcript(lab, "pay").user("Customers were charged twice for the same order.")
     lab.text("index-chat", "--from", talk.write(), env=without)
     assert "charged twice" in lab.text("recall", "charge", env=without)
-    question = "shoppers lost money on purchases"
+    question = "shoppers got double debits"
     assert lab.json("recall", question, env=without)["hits"] == []
-    assert lab.json("embed")["vectors"] == 1
+    assert lab.json("embed")["made"] == 1
     assert sessions(lab, question) == ["pay"]
