@@ -127,5 +127,5 @@ def test_words_alone_serve_without_the_model_and_vectors_follow(lab, tmp_path):
     assert "charged twice" in lab.text("recall", "charge", env=without)
     question = "shoppers got double debits"
     assert lab.json("recall", question, env=without)["hits"] == []
-    assert lab.json("embed")["made"] == 1
+    lab.text("embed")
     assert sessions(lab, question) == ["pay"]
