@@ -1,4 +1,4 @@
-"""How long `recall` and `query` take over many messages, which are written straight into the store."""
+"""How long `recall` and `query` take over many messages, written straight into the store."""
 
 import itertools
 import random
@@ -57,7 +57,7 @@ def seed(machine: Scratch, count: int, pick: random.Random) -> None:
 def add_vectors(db: apsw.Connection, folder: Path) -> None:
     """Gives each spoken message the static table's vector, which takes a thousandth of the time."""
     name = model_files.DEFAULT
-    encoder = Model(name, model_files.folder_of(name, folder), is_static=True).read()
+    encoder = Model(name, model_files.folder_of(name, folder, "."), is_static=True).read()
     db.execute("UPDATE chat_vectors_model SET name = ?", (name,))
     spoken = db.execute("SELECT n, text FROM chat_messages WHERE kind != 'tool_call'").fetchall()
     for start in range(0, len(spoken), 1_000):

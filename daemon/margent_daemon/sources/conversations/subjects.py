@@ -92,5 +92,5 @@ def _is_used(sources: Sequence[InstanceStore], forms: Sequence[str]) -> bool:
     return any(
         kind != "tool_call" or not passages.is_filler(kind, tool, text)
         for _, db in sources
-        for kind, tool, text in db.execute(_USES, (any_of(forms),)).fetchall()
+        for kind, tool, text in list(db.execute(_USES, (any_of(forms),)))
     )

@@ -70,8 +70,8 @@ def queue(call: Call, instance: str) -> None:
 
 
 def _worth_a_vector(db: Db, after: int) -> Iterable[tuple[int, int]]:
-    for n, kind, text in db.execute(_UNSPLIT, (after, after + _BATCH)).fetchall():
-        if cost(str(text)) >= _SHORTEST and not passages.is_filler(str(kind), None, str(text)):
+    for n, kind, text in list(db.execute(_UNSPLIT, (after, after + _BATCH))):
+        if cost(text) >= _SHORTEST and not passages.is_filler(kind, None, text):
             yield from ((n, part) for part, _ in enumerate(passages.split(text)[:_MOST_PASSAGES]))
 
 
