@@ -215,3 +215,10 @@ def test_a_folder_in_use_keeps_its_own_registry(machine, old):
     new = machine.folder("restored").write("registry.db", "restored").parent
     data_folder.move(old.path, new)
     assert contents(new) == {"registry.db": b"restored", "install.json": b"old"}
+
+
+def test_offline_it_goes_on_without_the_model(machine, shop):
+    del machine.env["MARGENT_MODELS_DIR"]
+    done = shop.run("init", "--yes")
+    assert done.status == 0
+    assert "words alone until you run `margent embed`" in done.stdout and "5433" in done.stdout

@@ -65,7 +65,8 @@ def _build(source: Path, folder: PluginFolder, lock: int) -> None:
         (folder.environment / BUILT).unlink(missing_ok=True)
         _run(_STEPS, source, folder, lock)
         _put_to_use(folder)
-        _run(_FETCH_MODEL, source, folder, lock)
+        os.close(lock)  # a download must not keep the next build out
+        _run(_FETCH_MODEL, source, folder)
     except subprocess.CalledProcessError:
         output = folder.log.read_text(encoding="utf-8", errors="replace").strip()
         _fail(folder, _cause_in(output))
@@ -73,12 +74,12 @@ def _build(source: Path, folder: PluginFolder, lock: int) -> None:
         _fail(folder, str(error))
 
 
-def _run(steps: str, source: Path, folder: PluginFolder, lock: int) -> None:
+def _run(steps: str, source: Path, folder: PluginFolder, *locks: int) -> None:
     subprocess.run(
         ["/bin/sh", "-c", steps, "sh", source, folder.environment],
         cwd=folder.path,  # a project's own files must not choose the Python or its modules
         env={key: value for key, value in os.environ.items() if not key.startswith(_WITHHELD)},
-        pass_fds=[lock],
+        pass_fds=locks,
         check=True,
     )
 
