@@ -82,6 +82,13 @@ def test_a_reversed_decision_follows_the_later_word(lab):
     assert "one hour" in earlier and "earlier" in earlier
 
 
+def test_every_source_answers_by_words_without_the_model(stocked):
+    stocked.machine.restart()
+    bare = {"MARGENT_MODELS_DIR": str(stocked.machine.folder("no models").path)}
+    known = stocked.json("pulse", "refund window", env=bare)
+    assert [name for name in EVERY_SOURCE if known[name]] == EVERY_SOURCE
+
+
 def test_an_unknown_topic_exits_1_and_logs_a_gap(stocked):
     assert stocked.run("pulse", "llama grooming at Christmas").status == 1
     assert [gap["text"] for gap in stocked.json("gaps")["gaps"]] == ["llama grooming at Christmas"]

@@ -15,7 +15,7 @@ _FEWEST_WORDS = 8  # with fewer, an agent mostly reports progress: "All 20 tests
 def search(call: Call, topic: Topic, limit: int) -> list[Hit]:
     """Finds passages on a topic. One that was changed later brings the later word with it."""
     found = recall.find(call, topic.text, 2 * limit)
-    hits = [] if found.unknown else found.hits
+    hits = [] if found.unknown or found.is_weak else found.hits
     said = {at: _statements(topic, hit) for at, hit in enumerate(hits)}
     relevant = [at for at, text in said.items() if topic.is_mostly_in(text)]
     full = [at for at in relevant if hits[at].kind == "human" or not _is_thin(said[at])]
