@@ -39,7 +39,7 @@ def test_answers_catch_up_while_background_jobs_are_left_running(lab, clocked):
         lab.write("CLAUDE.md", f"Feed the {word}.\n")
         lab.write("docs/a.md", f"# Notes\n\nThe {word} sleeps.\n")
         lab.write("a.py", f"def {word}(): pass\n")
-        path = str(talk.user(f"Where is the {word}?").write())
+        path = str(talk.user(f"The {word} is in the garden.").write())
         lab.hook("SessionStart", source="startup", transcript_path=path)
         lab.hook("Stop", transcript_path=path)
         lab.add(f"{word} port", "8443")
