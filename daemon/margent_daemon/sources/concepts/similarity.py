@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # The most salient, since vectors are made on demand.
 _SEARCHED, _COMPARED = 5_000, 1_500
-_NEAR, _ALIKE = 0.3, 0.75
+_NEAR, _ALIKE = 0.47, 0.75  # by the static table, unrelated short names reach 0.45
 _SAME_LETTERS, _INITIALS = 1.0, 0.8
 
 
