@@ -329,7 +329,8 @@ def _is_narrowed(asked: _Side, named: _Side, fit: Fit) -> bool:
                 return True
         elif token.word not in _REASSURING and not is_stated and _is_attached(asked, at):
             is_request = not at and (token.word in _ASKING_VERBS or named.head in spare)
-            if not (is_request and token.part is Part.LIGHT):
+            is_asked_for = at and asked.tokens[at - 1].word in ("which", "what")  # "which tool"
+            if not ((is_request or is_asked_for) and token.part is Part.LIGHT):
                 return True
     return False
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.sources.memory.query.candidates import Candidate, Name
 from margent_daemon.text.question import Role, Word
-from margent_daemon.text.thesaurus import SAME
+from margent_daemon.text.thesaurus import ALIKE, SAME
 from margent_daemon.text.words import STOP_WORDS
 
 _ACCOUNTED = 0.9  # the word itself, its mended spelling, or the question word that asks for it
@@ -94,11 +94,18 @@ def is_contradicted(fit: Fit, words: Sequence[Word]) -> bool:
         for hit in fit.hits
         if hit.word.role is Role.ASKING or (hit.strength == SAME and hit.is_naming)
     }
-    spare = [
-        forms for forms, covered in zip(fit.name, fit.covered, strict=True) if covered < _ACCOUNTED
-    ]
-    others = {stem for forms in spare for stem in forms}
-    return any(word.stem not in own and not word.rivals.isdisjoint(others) for word in words)
+
+    def spare(least: float) -> set[str]:
+        named = zip(fit.name, fit.covered, strict=True)
+        return {stem for forms, covered in named if covered < least for stem in forms}
+
+    # In "when does it expire", another word than "when" accounts for a lifetime.
+    others, unasked = spare(_ACCOUNTED), spare(ALIKE)
+    return any(
+        not word.rivals.isdisjoint(unasked if word.role is Role.ASKING else others)
+        for word in words
+        if word.stem not in own
+    )
 
 
 def is_qualified_otherwise(fit: Fit, missing: Sequence[Word]) -> bool:

@@ -30,10 +30,10 @@ MOST_HINTS = 3
 _MEANING = 5.3
 _SHARED_JARGON = 0.65  # "pprof" tells more than "merge", though one memory has each
 _PROMPT_LENGTH = -1.8  # times its logarithm: of many sentences, one shares words with anything
-_ENOUGH = 6.7
+_ENOUGH = 6.55
 
 _SHORT_PROMPT = 12  # words
-_USUAL_COSINE = 0.55  # of a memory that shares words, assumed without the model
+_USUAL_COSINE = 0.6  # of a memory that shares words, assumed without the model
 _HOPELESS = 2.0  # evidence from words that meaning does not make up for
 _MOST_WEIGHED = 5  # by meaning
 

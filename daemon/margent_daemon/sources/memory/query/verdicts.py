@@ -6,6 +6,7 @@ fitted on `scripts/cases`, and rounded.
 """
 
 import functools
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,17 +30,18 @@ from margent_daemon.text.thesaurus import SAME
 _NAME_COVERED = 3.6
 _QUESTION_COVERED = 1.0
 _NOTHING_MISSING = 2.0
-_EACH_MISSING = -0.35
+_EACH_MISSING = -0.55
 _KIND_OF_ANSWER = 1.5  # asked how long, and it is a timeout
 _CONDUCT = 1.9  # asked whether one may, and it is a rule
 _LEAD_IN_MEANING = 5.0  # times the cosine by which it leads the next memory
-_ENOUGH = 3.7
+_ENOUGH = 3.4
 _CLEAR_LEAD = 0.5  # over the next memory that could be the answer
 
 # A lead counts from this cosine at least, and for this much at most, or else the only memory of
 # a small store would answer anything.
 _USUAL_RUNNER_UP = 0.25
 _GREATEST_LEAD = 0.25
+_DURATION = re.compile(r" \d+ (?:ms|second|minut|hour|day|week) ")  # in stems
 _ASKING_FOR_A_NUMBER = ("how many", "how much", "how long", "how big")
 
 
@@ -129,6 +131,11 @@ def _is_near_miss(fit: Fit, form: Form, words: Sequence[Word], missing: list[Wor
     asks = [word for word in words if word.text in _ASKING_FOR_A_NUMBER and word.stem not in has]
     if asks and not any(map(str.isdigit, fit.candidate.body)):
         return True
+    if any(word.text == "how many times" for word in words) and _DURATION.match(fit.candidate.body):
+        return True
+    naming = {hit.word.role for hit in fit.hits if hit.is_naming}
+    if fit.candidate.kind == "fact" and naming == {Role.ASKING}:
+        return True  # "how many shops" is not answered by a rate limit for each shop
     return fit.candidate.kind == "fact" and (
         any(word.stem not in has for word in focus) or is_qualified_otherwise(fit, missing)
     )
