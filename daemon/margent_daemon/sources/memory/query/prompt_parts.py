@@ -22,10 +22,13 @@ _IS_GUIDANCE = 0.55  # a rule applies to work on its subject; a fact only if it 
 _NAMES_A_RIVAL = -1.5
 _SCATTERED = -1.0  # over several sentences
 _PART_LENGTH = -1.6  # times its logarithm: a long sentence shares words with anything
+_MEMORY_LENGTH = -0.8  # likewise, for the opening of a rule file
 
+_HALF = 0.5
 _MOST_PHRASES = 2
 _SHORT_PART = 4  # words
-_USUAL_NAME = 6  # likewise; a longer name or value shares more words by chance
+_SHORT_MEMORY = 30
+_USUAL_NAME = 6  # a longer name or value shares more words by chance
 _USUAL_VALUE = 15
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n\u3002\uff01\uff1f]")
 
@@ -65,6 +68,8 @@ def best_match(search: Search, parts: Sequence[Part], fit: Fit) -> Match:
     """Weighs a memory against the whole prompt and the two sentences that share most with it."""
     whole, *sentences = parts
     shared = {hit.word.stem for hit in fit.hits}
+    if len(shared) == 1 and fit.coverage < _HALF:  # hopeless, and most memories
+        return _match(search, whole, fit)
     sharing = [part for part in sentences if not shared.isdisjoint(part.words)]
     sharing.sort(key=lambda part: (-len(shared & part.words.keys()), part.length))
     overall = _match(search, whole, fit)
@@ -103,6 +108,8 @@ def _match(search: Search, part: Part, whole: Fit) -> Match:
         1 if p in candidate.naming else in_value if p in candidate.body else 0 for p in phrases
     ]
     evidence += _SHARED_PHRASE * min(sum(quoted), _MOST_PHRASES)
+    size = len(candidate.naming.split()) + candidate.body.count(" ")
+    evidence += _MEMORY_LENGTH * math.log(max(size / _SHORT_MEMORY, 1))
     if candidate.kind != "fact":
         evidence += _IS_GUIDANCE
     elif is_contradicted(fit, [*part.words.values()]):
