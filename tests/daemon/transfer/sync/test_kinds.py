@@ -40,6 +40,16 @@ def with_untested_code(clones):
         clone.git("pull", "-q")
 
 
+def with_a_pitfall(folder):
+    for command, event, told in (
+        ("tool list --long", "PostToolUseFailure", {"error": "unknown flag: --long"}),
+        ("tool list --wide", "PostToolUse", {"tool_response": {"stdout": "ok"}}),
+    ):
+        folder.machine.now += 5
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": event}
+        folder.hook(event, **call, **told)
+
+
 @pytest.mark.parametrize("way", ["sync", "export"])
 def test_every_kind_works_on_a_new_machine_that_clones_later(three, tmp_path, way):
     a = three[0]
@@ -58,6 +68,8 @@ def test_every_kind_works_on_a_new_machine_that_clones_later(three, tmp_path, wa
         ["test-map", "dismiss", "cli.py", "--reason", "Tested by hand"],
     ):
         a.text(*words)
+    with_a_pitfall(a)
+    a.text("pitfalls", "dismiss", a.json("pitfalls")["pitfalls"][0]["id"])
     with a.machine.core.stores.open("global").writing() as db:
         merge.merge(db, [UNKNOWN], {})
     assert {row[0] for row in records(a)} == {*a.machine.core.schema.kinds, "sketch"}
