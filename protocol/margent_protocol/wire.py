@@ -15,7 +15,14 @@ HOST_VARIABLE = "MARGENT_HOST"
 FOLDER_VARIABLE = "MARGENT_FOLDER"
 
 # Each host sets one of these in its agent's shell.
-AGENT_VARIABLES = ("CLAUDECODE", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "OPENCODE")
+AGENT_VARIABLES = (
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+)
 
 # All that the daemon learns of a caller's environment.
 CALLER_VARIABLES = (
@@ -31,6 +38,7 @@ CALLER_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
     "CLAUDE_PROJECT_DIR",
     "CODEX_HOME",
+    "COPILOT_HOME",
     # For finding what git ignores.
     "GIT_CONFIG_GLOBAL",
     "XDG_CONFIG_HOME",

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from harness import BIN
+from margent_client.diagnosis import host_checks
 from margent_client.hosts import json_file, registered, table, verbs
 from margent_protocol.errors import InputError
 from margent_protocol.operations.local import Install, Uninstall
@@ -36,7 +37,7 @@ THEIRS = {
         '{"mcp": {/* one */ "time": {"command": ["t"]} // two\n}, "url": "a//b"} // three',
     ),
 }
-FOLDERS = [".codex", ".gemini", ".cursor", ".continue"]
+FOLDERS = [".codex", ".gemini", ".copilot/session-state", ".cursor", ".continue"]
 FOLDERS += [f"{APPLICATIONS}/Claude", f"{APPLICATIONS}/Code/User", ".config/opencode"]
 
 
@@ -64,7 +65,8 @@ def test_every_host_that_is_found_is_connected_once_and_left_as_it_was(home):
         *hooks, server = (each.command for each in registered.registered(host))
         assert server.words == [str(BIN / "margent-mcp")]
         assert bool(hooks) == (host.key not in ("claude-desktop", "continue"))
-        assert all(hook.variables == {"MARGENT_HOST": host.key} for hook in hooks)
+        named = "copilot" if host.key == "vscode" else host.key
+        assert all(hook.variables == {"MARGENT_HOST": named} for hook in hooks)
     assert verbs.install(Install())[0].changes == []
     verbs.uninstall(Uninstall(yes=True))
     assert files(home) == before
@@ -177,6 +179,28 @@ def test_other_systems_have_their_own_folders(home, monkeypatch, platform, folde
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", platform)
         assert [host.key for host in table.HOSTS[1:] if host.is_present()] == ["claude-desktop"]
+
+
+def test_claude_desktop_from_an_msix_package_has_its_own_file(home, monkeypatch):
+    home.at("AppData/Roaming/Claude")
+    package = home.at("AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        (desktop,) = table.named(["claude-desktop"])
+        assert desktop.servers.file().parent == package.path
+
+
+@pytest.mark.parametrize(("first", "last"), [("copilot", "vscode"), ("vscode", "copilot")])
+def test_copilot_and_vscode_share_one_hook_until_both_have_left(home, first, last):
+    verbs.install(Install(hosts=[first]))
+    assert host_checks.connected() == [table.named([first])[0].name]
+    verbs.install(Install(hosts=[last]))
+    verbs.uninstall(Uninstall(hosts=[first]))
+    assert host_checks.connected() == [table.named([last])[0].name]
+    events = [each.command.event for each in registered.registered(*table.named([last]))]
+    assert events.count("PreToolUse") == 1
+    verbs.uninstall(Uninstall(hosts=[last]))
+    assert not any(files(home).values())
 
 
 def test_a_host_with_no_folder_uses_the_chosen_instance(machine, home, shop):

@@ -12,7 +12,7 @@ from margent_client.hosts import claude_code, manifest, plan
 from margent_client.hosts.execution import carry_out
 from margent_client.hosts.host import Command, Host
 from margent_client.hosts.json_file import Document
-from margent_client.hosts.registered import document_of, registered
+from margent_client.hosts.registered import document_of, has_entries
 from margent_client.hosts.verbs import HOSTS, registration_for
 from margent_protocol import mcp_switch, unguarded
 from margent_protocol.address import data_folder
@@ -64,14 +64,8 @@ def _ours(data: str) -> list[Host]:
         records = manifest.load(Path(data))
         recorded = {record.host for record in records.values() if record.parts}
     # A host that has since been removed is not brought back.
-    hosts = [h for h in HOSTS if (h.name in recorded and h.is_present()) or _has_entries(h)]
+    hosts = [h for h in HOSTS if (h.name in recorded and h.is_present()) or has_entries(h)]
     return [_without_server(host) if mcp_switch.is_off(data) else host for host in hosts]
-
-
-def _has_entries(host: Host) -> bool:
-    with contextlib.suppress(InputError):
-        return bool(registered(host))
-    return False
 
 
 def _without_server(host: Host) -> Host:

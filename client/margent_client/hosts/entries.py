@@ -27,6 +27,7 @@ from margent_protocol.wire import HOST_VARIABLE
 HOOK_SECONDS = 5  # a backstop: the hook gives up by itself within two
 
 _OUR_ASSIGNMENT = re.compile(rf"(?:{DATA_VARIABLE}|{HOST_VARIABLE})=")
+_SUCCEED = " ; exit 0"  # in POSIX shells and in PowerShell
 _PLAIN = re.compile(r"[\w./:=-]+")
 
 
@@ -45,18 +46,28 @@ class Hooks:
     timeout: int = HOOK_SECONDS  # in the host's unit
     is_grouped: bool = True  # handlers stand in groups that share a matcher
     required: Document = field(default_factory=dict)
+    is_shared: bool = False  # another host reads the file too
+    failure_denies: bool = False  # so the line must succeed even if the hook is missing
 
     @property
     def part(self) -> Part:
         return Part(
-            "hooks", self.file, self.add, self.remove, find=self.find, required=self.required
+            "hooks",
+            self.file,
+            self.add,
+            self.remove,
+            find=self.find,
+            required=self.required,
+            is_shared=self.is_shared,
         )
 
     def add(self, settings: Document, registration: Registration) -> None:
         # The shell form, which is the one that every host has.
         variables = hook_variables(registration, self.host)
-        command = _line(registration.hook, variables)
+        command = _line(registration.hook, variables) + (_SUCCEED if self.failure_denies else "")
         handler = {"type": "command", "command": command, "timeout": self.timeout}
+        if self.failure_denies and sys.platform == "win32":
+            handler["powershell"] = f"& {command}"  # a quoted program alone is a syntax error
         for key, value in self.required.items():
             settings.setdefault(key, value)
         hooks = ensure(settings, "hooks", {})
@@ -95,7 +106,7 @@ def _line(words: Sequence[str], variables: Mapping[str, str]) -> str:
 
 
 def _parsed(line: str) -> tuple[list[str], dict[str, str]]:
-    words = shlex.split(line)
+    words = shlex.split(line.removesuffix(_SUCCEED))
     assigned = list(filter(_OUR_ASSIGNMENT.match, words))
     return [w for w in words if w not in assigned], dict(w.split("=", 1) for w in assigned)
 

@@ -30,6 +30,18 @@ def applications() -> Path:
     return by_system.get(sys.platform, dot_config())
 
 
+def packaged(package: str, name: str) -> Place:
+    """Returns an application's folder, which Windows redirects if it came as an MSIX package."""
+
+    def place() -> Path:
+        local = chosen("LOCALAPPDATA") or Path.home() / "AppData/Local"
+        redirected = local.glob(f"Packages/{package}_*/LocalCache/Roaming/{name}")
+        usual = applications() / name
+        return min(redirected, default=usual) if sys.platform == "win32" else usual
+
+    return place
+
+
 def inside(folder: Place, *names: str) -> Place:
     """Returns the first of these paths that exists, or else the last."""
 

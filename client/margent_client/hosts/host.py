@@ -63,6 +63,7 @@ class Part(NamedTuple):
     grants_permission: bool = False  # so it needs the user's consent
     find: Callable[[Document], Iterable[Command]] | None = None
     required: Mapping[str, Any] = {}  # what the file must say once it says anything
+    is_shared: bool = False  # another host reads it too
 
 
 class Host(NamedTuple):

@@ -38,10 +38,13 @@ def installing(
     hosts: Sequence[Host], registration: Registration, allow: bool | None, data: Path
 ) -> Plan:
     """Plans an install. With `allow` None, permissions stay as they are."""
-    records, edits = manifest.load(data), []
+    records = manifest.load(data)
+    edits: list[Edit] = []
     for host in hosts:
         own = registration._replace(instance=None) if host.has_folder else registration
         for file, parts in _parts_by_file(host).items():
+            if any(edit.file == file for edit in edits):
+                continue  # it is shared
             with refusing(file):
                 before, form = read(file), host.format_of(file)
                 record = records.get(str(file)) or _first_record(host, file, before)
@@ -60,21 +63,28 @@ def installing(
     return Plan(edits, records, [])
 
 
-def uninstalling(hosts: Sequence[Host], data: Path) -> Plan:
+def uninstalling(hosts: Sequence[Host], data: Path, staying: Sequence[Host] = ()) -> Plan:
     """Plans an uninstall from the manifest's files and, in case it is lost, the usual ones."""
-    records, edits = manifest.load(data), []
+    records = manifest.load(data)
+    edits: list[Edit] = []
+    needed = {str(part.file()): host for host in staying for part in host.parts if part.is_shared}
+    for name in needed.keys() & records.keys():
+        records[name] = replace(records[name], host=needed[name].name)
     for host in hosts:
         files = _parts_by_file(host)
         for name, record in records.items():
             if record.host == host.name:
                 files.setdefault(Path(name), [p for p in host.parts if p.name in record.parts])
         for file, parts in files.items():
+            if str(file) in needed or any(edit.file == file for edit in edits):
+                continue
             with refusing(file):
                 if edit := _undo(host, file, parts, records.get(str(file)), data):
                     edits.append(edit)
     names = {host.name for host in hosts}
-    others = {file: record for file, record in records.items() if record.host not in names}
-    folders = {path for r in records.values() if r.host in names for path in r.folders}
+    undone = {str(edit.file) for edit in edits}
+    others = {f: r for f, r in records.items() if r.host not in names and f not in undone}
+    folders = {path for file in records.keys() - others.keys() for path in records[file].folders}
     return Plan(edits, others, sorted(folders, reverse=True))
 
 

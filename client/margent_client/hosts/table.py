@@ -1,4 +1,4 @@
-"""The hosts, one row each. The daemon's `briefing/dialects.py` says how each one's hooks speak."""
+"""The hosts, one row each. The daemon's `dialects.py` says how each one's hooks speak."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,8 +13,9 @@ from margent_protocol.wire import FOLDER_VARIABLE, HOST_VARIABLE
 
 _CODEX = in_home(".codex", moved_by="CODEX_HOME")
 _GEMINI = inside(lambda: folders.chosen("GEMINI_CLI_HOME") or Path.home(), ".gemini")
+_COPILOT = in_home(".copilot", moved_by="COPILOT_HOME")
 _CURSOR = in_home(".cursor")
-_DESKTOP = inside(folders.applications, "Claude")
+_DESKTOP = folders.packaged("Claude", "Claude")
 _VSCODE = inside(folders.applications, "Code/User")
 _CONTINUE = in_home(".continue", moved_by="CONTINUE_GLOBAL_DIR")
 _OPENCODE = inside(folders.dot_config, "opencode")
@@ -40,6 +41,19 @@ def _row(
     return Host(
         name, lambda: folder().is_dir(), parts, key, server.table, comments, has_folder, next_step
     )
+
+
+def _copilot_hooks(folder: Place) -> Part:
+    """Returns the hooks of Copilot CLI and VS Code, each of which runs every file in the folder."""
+    events = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+    return Hooks(
+        inside(folder, "hooks/margent.json"),
+        dict.fromkeys([*events, "PreCompact", "Stop", "SessionEnd"]),
+        "copilot",
+        is_grouped=False,
+        is_shared=True,
+        failure_denies=True,
+    ).part
 
 
 HOSTS = (
@@ -85,6 +99,13 @@ HOSTS = (
         trust=("trust", True),
     ),
     _row(
+        "copilot",
+        "Copilot CLI",
+        inside(_COPILOT, "session-state"),  # VS Code's hooks alone make the folder above
+        Server(ServerTable(inside(_COPILOT, "mcp-config.json"), type="stdio")),
+        _copilot_hooks(_COPILOT),
+    ),
+    _row(
         "cursor",
         "Cursor",
         _CURSOR,
@@ -96,9 +117,13 @@ HOSTS = (
             inside(_CURSOR, "hooks.json"),
             {
                 "sessionStart": None,
+                "beforeSubmitPrompt": None,
                 "preToolUse": f"^({_CURSOR_ACTS})$",
                 "postToolUse": f"^({_CURSOR_ACTS}|Read)$",
                 "postToolUseFailure": "^Shell$",
+                "preCompact": None,
+                "stop": None,
+                "sessionEnd": None,
             },
             "cursor",
             is_grouped=False,
@@ -124,12 +149,7 @@ HOSTS = (
         Server(
             ServerTable(inside(_VSCODE, "mcp.json"), "servers", "stdio"), {HOST_VARIABLE: "vscode"}
         ),
-        Hooks(
-            in_home(".copilot/hooks/margent.json"),
-            dict.fromkeys(["SessionStart", "SubagentStart", "PreToolUse", "PostToolUse"]),
-            "vscode",
-            is_grouped=False,
-        ).part,
+        _copilot_hooks(in_home(".copilot")),
     ),
     _row(
         "continue",

@@ -7,6 +7,7 @@ from margent_client.adoption.ledger import adopted_names, refuse_while_adopted
 from margent_client.hosts import claude_code, manifest, plan, purge, table
 from margent_client.hosts.execution import carry_out
 from margent_client.hosts.host import ALLOW_RULE, Host, Registration
+from margent_client.hosts.registered import has_entries
 from margent_client.questions import confirm, has_terminal
 from margent_protocol.address import data_folder, default_data_folder
 from margent_protocol.errors import InputError
@@ -100,7 +101,9 @@ def _disconnect(op: local.Uninstall, data: Path) -> tuple[local.Uninstalled, str
     """Takes Margent out of these hosts, and leaves the daemon and memories to the others."""
     if op.purge_data:
         raise InputError("--purge-data deletes every host's memories, so it cannot go with --host")
-    steps = plan.uninstalling(table.named(op.hosts), data)
+    leaving = table.named(op.hosts)
+    staying = [host for host in HOSTS if host not in leaving and has_entries(host)]
+    steps = plan.uninstalling(leaving, data, staying)
     if not op.dry_run:
         carry_out(steps, data)
     lines = [_describe(edit, op.dry_run) for edit in steps.edits] or ["Nothing is registered."]

@@ -19,6 +19,7 @@ from margent_daemon.admin.health import damage
 from margent_daemon.hook_events import events, guard_fallback
 from margent_daemon.hook_events.hosts import translator
 from margent_daemon.hook_events.ledger import Ledger
+from margent_daemon.hook_events.payload import Response
 from margent_daemon.projects.resolver import Ignored
 from margent_daemon.runtime.backups import back_up
 from margent_daemon.runtime.call import READS_PATIENCE, Call, Caller
@@ -105,11 +106,18 @@ class Dispatcher:
             return Answer(frames.Printed(echo))
         folder = os.path.join(caller.folder, happened.cwd or "")
         call = Call(self._core, dataclasses.replace(caller, folder=folder, channel="hook"))
-        shown = Ledger(call, happened)
+        ledgers = [(event, Ledger(call, event)) for event in self._translator.events_in(heard)]
 
         def respond() -> bytes:
+            response = Response()
             with call.transaction():
-                return self._translator.output_for(heard, events.respond(call, happened, shown))
+                for event, shown in ledgers:
+                    response.extend(events.respond(call, event, shown))
+                return self._translator.output_for(heard, response)
+
+        def take_back() -> None:
+            for _, shown in ledgers:
+                shown.take_back()
 
         try:
             output = hook_health.watched(call, heard.name or happened.name, respond)
@@ -122,7 +130,7 @@ class Dispatcher:
             output = guard_fallback.output_for(heard, caller.folder, self._core.settings)
         if call.has_failed:
             self._look_for_damage()
-        return Answer(frames.Printed(output), shown.take_back)
+        return Answer(frames.Printed(output), take_back)
 
     def _look_for_damage(self) -> None:
         """Starts a job to find a damaged store after a hook failed, once an hour at most."""

@@ -77,8 +77,8 @@ class Init(Operation[Initialised]):
 Hosts = Annotated[
     list[str],
     option(
-        "Only this host: claude-code, codex, gemini, cursor, claude-desktop, vscode, continue or"
-        " opencode",
+        "Only this host: claude-code, codex, gemini, copilot, cursor, claude-desktop, vscode,"
+        " continue or opencode",
         "--host",
     ),
 ]

@@ -7,10 +7,12 @@ from typing import Any, Literal, NamedTuple
 class Dialect(NamedTuple):
     events: Mapping[str, str] = {}  # its name for an event, where that differs
     tools: Mapping[str, str] = {}  # and for a tool
-    shape: Literal["claude", "gemini", "cursor"] = "claude"  # of the answer
+    shape: Literal["claude", "gemini", "cursor", "copilot"] = "claude"  # of the answer
     can_ask: bool = False  # it can put a question about a tool call to the user
     tells_before_tool: bool = False  # context given before a tool call reaches the model
     deaf_to: tuple[str, ...] = ()  # events after which the model is told nothing
+    restarts_after_compaction: bool = True  # with a SessionStart whose source is `compact`
+    forgets_on_resume: bool = False  # what hooks told the model
     loads: tuple[str, ...] = ()  # the formats of rule files that it gives its model by itself
     # For a host that also runs Claude Code's hooks: a field that only its payloads have, and
     # its own file of hooks, below the home folder.
@@ -19,6 +21,27 @@ class Dialect(NamedTuple):
 
 
 PATCH = "apply_patch"  # it becomes an Edit or a Write for each file
+
+# Copilot CLI and VS Code read one file of hooks, and VS Code may run the former as its agent.
+_COPILOT = Dialect(
+    tools={
+        "read_file": "Read",
+        "create_file": "Write",
+        "replace_string_in_file": "Edit",
+        "multi_replace_string_in_file": "Edit",
+        "insert_edit_into_file": "Edit",
+        "editFiles": "Edit",
+        "run_in_terminal": "Bash",
+    },
+    shape="copilot",
+    can_ask=True,
+    tells_before_tool=True,
+    restarts_after_compaction=False,
+    forgets_on_resume=True,
+    loads=("agents-md", "copilot", "copilot-repository"),
+    mark="timestamp",
+    own_hooks=".copilot/hooks/margent.json",
+)
 
 DIALECTS: Mapping[str, Dialect] = {
     "codex": Dialect(tells_before_tool=True, loads=("agents-md",)),
@@ -41,34 +64,24 @@ DIALECTS: Mapping[str, Dialect] = {
     "cursor": Dialect(
         events={
             "sessionStart": "SessionStart",
+            "beforeSubmitPrompt": "UserPromptSubmit",
+            "preCompact": "PreCompact",
+            "stop": "Stop",
+            "sessionEnd": "SessionEnd",
             "preToolUse": "PreToolUse",
             "postToolUse": "PostToolUse",
             "postToolUseFailure": "PostToolUseFailure",
         },
         tools={"Shell": "Bash", "StrReplace": "Edit", "Delete": "Write"},
         shape="cursor",
-        deaf_to=("UserPromptSubmit", "SubagentStart"),
+        deaf_to=("SubagentStart",),
+        restarts_after_compaction=False,
         loads=("agents-md", "cursor", "cursorrules"),
         mark="cursor_version",
         own_hooks=".cursor/hooks.json",
     ),
-    "vscode": Dialect(
-        tools={
-            "read_file": "Read",
-            "create_file": "Write",
-            "replace_string_in_file": "Edit",
-            "multi_replace_string_in_file": "Edit",
-            "insert_edit_into_file": "Edit",
-            "editFiles": "Edit",
-            "run_in_terminal": "Bash",
-        },
-        can_ask=True,
-        tells_before_tool=True,
-        deaf_to=("UserPromptSubmit",),
-        loads=("agents-md", "copilot", "copilot-repository"),
-        mark="timestamp",
-        own_hooks=".copilot/hooks/margent.json",
-    ),
+    "vscode": _COPILOT,
+    "copilot": _COPILOT._replace(loads=(*_COPILOT.loads, "claude-md")),
     "opencode": Dialect(
         tools={"read": "Read", "write": "Write", "edit": "Edit", "bash": "Bash", "patch": PATCH},
         loads=("agents-md",),
@@ -86,6 +99,9 @@ INPUT_FIELDS = {
     "absolute_path": "file_path",
     "path": "file_path",
     "contents": "content",
+    "file_text": "content",
+    "old_str": "old_string",
+    "new_str": "new_string",
     "oldString": "old_string",
     "newString": "new_string",
     "code": "new_string",

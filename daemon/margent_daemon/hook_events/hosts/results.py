@@ -15,6 +15,8 @@ def ending_in(fields: dict[str, Any], command: str) -> Ending | None:
         return Ending(outcomes.clipped(text_at(fields, "error_message")), True) if has_run else None
     if given := text_at(fields, "tool_output"):  # Cursor
         return outcomes.of_fields(record_in(given.encode()) or {})
+    if "tool_result" in fields:
+        return outcomes.of_copilot(text_at(fields["tool_result"], "text_result_for_llm"))
     response = fields.get("tool_response")
     if isinstance(response, dict) and "llmContent" in response:
         return outcomes.of_gemini(prose_of(response["llmContent"]))

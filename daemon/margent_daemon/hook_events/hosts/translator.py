@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from margent_daemon.hook_events.hosts import patches, results
+from margent_daemon.hook_events.hosts import patches, quirks, results
 from margent_daemon.hook_events.hosts.dialects import (
     DIALECTS,
     FIELDS,
@@ -29,6 +29,7 @@ _CANNOT_ASK = (
     " hand or change the guard's policy. Do not look for a way around it."
 )
 _MOST_WAITING = 1_000  # sessions with context that is still to be told
+_BYTE_ORDER_MARK = "\ufeff".encode()  # on Windows, Cursor sends one or two
 _PATCH_IN_SHELL = re.compile(r"\s*apply_patch\b")
 
 
@@ -49,13 +50,20 @@ class _Marks(msgspec.Struct):
 
 def hear(payload: bytes, variables: Mapping[str, str]) -> Heard | None:
     """Translates a host's payload into an event. Returns None for what needs no answer."""
+    payload = payload.lstrip(_BYTE_ORDER_MARK)
     host = variables.get(HOST_VARIABLE) or _borrower(payload, variables)
+    if host in ("copilot", "vscode"):  # they share their registration
+        host = "copilot" if "COPILOT_CLI" in variables else "vscode"
     if not (dialect := DIALECTS.get(host)):
         happened = parse(payload)
         return Heard(happened, variables) if happened else None
     if not variables.get(HOST_VARIABLE) and _has_own_hooks(host, variables):
         return None
     fields = renamed(decode(payload, dict[str, Any]) or {}, FIELDS)
+    if dialect.shape == "cursor":
+        fields = quirks.of_cursor(fields, variables)
+    elif dialect.shape == "copilot":
+        fields = quirks.of_copilot(fields) or {}
     try:
         happened = _event_of(fields, dialect)
     except msgspec.ValidationError:
@@ -75,17 +83,18 @@ def _borrower(payload: bytes, variables: Mapping[str, str]) -> str:
 
 
 def _has_own_hooks(host: str, variables: Mapping[str, str]) -> bool:
+    file = Path(variables.get("HOME") or Path.home(), DIALECTS[host].own_hooks)
+    if host == "copilot" and (moved := variables.get("COPILOT_HOME")):
+        file = Path(moved, *file.parts[-2:])
     try:
-        hooks = Path(variables.get("HOME") or Path.home(), DIALECTS[host].own_hooks).read_bytes()
+        return f"{HOST_VARIABLE}=".encode() in file.read_bytes()
     except OSError:
         return False
-    return f"{HOST_VARIABLE}={host}".encode() in hooks
 
 
 def _event_of(fields: dict[str, Any], dialect: Dialect) -> Event:
-    roots = fields.get("workspace_roots")
-    if not fields.get("cwd") and roots and isinstance(roots, list):
-        fields = fields | {"cwd": roots[0]}
+    if dialect.forgets_on_resume and fields.get("source") == "resume":
+        fields = fields | {"source": "compact"}
     given = {k: v for k, v in fields.items() if v is not None and k != "tool_response"}
     happened = msgspec.convert(given, Event)
     tool = dialect.tools.get(happened.tool_name, happened.tool_name)
@@ -125,11 +134,29 @@ def _calls(tool: str, given: dict[str, Any]) -> Iterator[ToolCall]:
 
 
 class Translator:
-    """Keeps context that a host would drop, and tells it after the next tool call."""
+    """Holds back what a host would drop, until an event at which its model listens."""
 
     def __init__(self) -> None:
         self._waiting: dict[str, list[str]] = {}
+        self._compacted: dict[str, bool] = {}  # sessions, the oldest first
         self._lock = threading.Lock()
+
+    def events_in(self, heard: Heard) -> list[Event]:
+        """Returns the event, after the restart that a compaction calls for and its host omits."""
+        event, dialect = heard.event, heard.dialect
+        if not dialect or dialect.restarts_after_compaction or event.agent_id:
+            return [event]
+        with self._lock:
+            if event.name == "PreCompact":
+                self._compacted[event.session_id] = True
+                if len(self._compacted) > _MOST_WAITING:
+                    del self._compacted[next(iter(self._compacted))]
+            is_listening = event.name in ("SessionStart", "UserPromptSubmit", "PostToolUse")
+            is_due = is_listening and self._compacted.pop(event.session_id, False)
+        if not is_due:
+            return [event]
+        restart = Event("SessionStart", event.session_id, cwd=event.cwd, source="compact")
+        return [restart] if event.name == "SessionStart" else [restart, event]
 
     def output_for(self, heard: Heard, response: Response) -> bytes:
         if not (dialect := heard.dialect):
@@ -140,8 +167,7 @@ class Translator:
         output = response.encode(msgspec.structs.replace(heard.event, name=heard.name))
         if not output or dialect.shape == "claude":
             return output
-        reshape = _for_gemini if dialect.shape == "gemini" else _for_cursor
-        return json.dumps(reshape(json.loads(output))).encode()
+        return json.dumps(_RESHAPERS[dialect.shape](json.loads(output))).encode()
 
     def _timed(self, happened: Event, response: Response, dialect: Dialect) -> Response:
         if response.denials:  # the reason is all that every host passes on
@@ -172,4 +198,15 @@ def _for_cursor(output: dict[str, Any]) -> dict[str, Any]:
     if reason := specific.get("permissionDecisionReason"):
         return {"permission": "deny", "user_message": reason, "agent_message": reason}
     context = specific.get("additionalContext")
-    return {"additional_context": context} if context else {}
+    told = {"additional_context": context} if context else {}
+    is_prompt = specific.get("hookEventName") == "beforeSubmitPrompt"
+    return {"continue": True, **told} if is_prompt else told
+
+
+def _for_copilot(output: dict[str, Any]) -> dict[str, Any]:
+    """Repeats the context at the top, where Copilot CLI reads it. VS Code reads the nested one."""
+    context = output.get("hookSpecificOutput", {}).get("additionalContext")
+    return output | {"additionalContext": context} if context else output
+
+
+_RESHAPERS = {"gemini": _for_gemini, "cursor": _for_cursor, "copilot": _for_copilot}

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness import ClockedMachine
+from margent_daemon.hook_events.hosts import translator
 
 BANNED = "print(1)\n"
 PATCH = "*** Begin Patch\n*** Update File: a.txt\n@@\n-a\n+b\n*** Update File: src/app.py\n@@\n"
@@ -47,6 +48,14 @@ def decision(output):
             "multi_replace_string_in_file",
             {"replacements": [{"filePath": "a"}, {"filePath": "src/b.py", "newString": BANNED}]},
         ),
+        ("copilot", "PreToolUse", "Write", {"path": "src/b.py", "file_text": BANNED}),
+        (
+            "copilot",
+            "PreToolUse",
+            "Edit",
+            {"path": "src/app.py", "old_str": "x", "new_str": BANNED},
+        ),
+        ("copilot", "PreToolUse", "Edit", f"{PATCH} x = 1\n+{BANNED}"),
         ("opencode", "PreToolUse", "edit", {"filePath": "src/app.py", "newString": BANNED}),
     ],
 )
@@ -84,6 +93,42 @@ def test_cursor_is_told_after_the_call_and_once(project):
     told = answer(project, "cursor", "postToolUse", *edit, **cursor)
     assert told["additional_context"].count("Use the logger") == 1
     assert answer(project, "cursor", "postToolUse", *edit, **cursor) == {}
+
+
+@pytest.mark.parametrize("marks", [1, 2])
+def test_cursor_on_windows_is_heard_through_byte_order_marks_and_without_roots(project, marks):
+    payload = {"hook_event_name": "preToolUse", "conversation_id": "c", "workspace_roots": []}
+    given = {"path": str(project.path / "src/app.py"), "contents": BANNED}
+    sent = "\ufeff" * marks + json.dumps(payload | {"tool_name": "Write", "tool_input": given})
+    done = project.machine.margent_hook(sent.encode(), env={"MARGENT_HOST": "cursor"})
+    assert decision(json.loads(done.stdout)) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("roots", "folder"), [(["/c:/work/shop"], "c:/work/shop"), (["/w/c:/a"], "/w/c:/a"), ([], "/p")]
+)
+def test_cursors_root_is_a_path_of_its_system(roots, folder):
+    payload = json.dumps({"hook_event_name": "stop", "cwd": "", "workspace_roots": roots})
+    variables = {"MARGENT_HOST": "cursor", "CLAUDE_PROJECT_DIR": "/p"}
+    assert translator.hear(payload.encode(), variables).event.cwd == folder
+
+
+def test_editors_get_hints_where_each_reads_them(project):
+    project.add("staging database port", "5433")
+    prompt = "Which port does the staging database use?"
+    cursor = answer(project, "cursor", "beforeSubmitPrompt", prompt=prompt)
+    assert cursor["continue"] and "5433" in cursor["additional_context"]
+    vscode = answer(project, "copilot", "UserPromptSubmit", prompt=prompt, session_id="2")
+    assert "5433" in vscode["hookSpecificOutput"]["additionalContext"]
+
+
+def test_copilots_subagent_is_briefed_and_its_task_is_no_prompt(project):
+    project.rule("deploys", "Never deploy on Fridays")
+    project.add("staging database port", "5433")
+    child = {"agent_id": "2", "parent_agent_id": "1"}
+    assert "Fridays" in answer(project, "copilot", "", agentName="x", **child)["additionalContext"]
+    task = {"session_id": "2", "prompt": "Which port does the staging database use?"}
+    assert answer(project, "copilot", "UserPromptSubmit", **task, **child) == {}
 
 
 def test_a_borrowed_claude_code_hook_is_silent_once_the_host_has_its_own(project):

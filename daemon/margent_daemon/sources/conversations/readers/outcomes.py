@@ -22,6 +22,7 @@ _UNFINISHED = re.compile(
     r"|Interrupted by user|This (?:Bash )?command (?:requires|contains)|User rejected"
 )
 _CODEX_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_COPILOT_STATUS = re.compile(r"<(?:exited|shellId: \S{1,80} completed) with exit code (\d{1,10})>")
 _GEMINI_OUTPUT = re.compile(r"^(?:Output|Stdout): ", re.MULTILINE)
 _GEMINI_FIELDS = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 _NONE = "(none)"
@@ -61,6 +62,13 @@ def of_codex(text: str) -> Ending | None:
         return of_status(text_at(given, "output"), record_at(given, "metadata").get("exit_code"))
     head, _, output = text.partition("\nOutput:\n")
     status = _CODEX_STATUS.search(head[:_STATUS_CHARS])
+    return of_status(output, int(status[1])) if status else None
+
+
+def of_copilot(text: str) -> Ending | None:
+    """Reads Copilot CLI's result, whose last line has the exit code."""
+    output, _, last = text.rstrip().rpartition("\n")
+    status = _COPILOT_STATUS.fullmatch(last)
     return of_status(output, int(status[1])) if status else None
 
 
