@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 5  # enough for an idle exit and an upgrade to cross one request
 _GREETING_SECONDS = 10.0  # a daemon that is merely busy still greets at once
+_SANDBOX_VARIABLES = ("CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
+_IN_SANDBOX = (
+    "the daemon cannot be reached from Codex's sandbox. Use Margent's MCP tools"
+    " (mcp__margent__query and the rest), or ask to run this command outside the sandbox."
+)
 
 
 def asking() -> tuple[bytes, bytes, bytes]:
@@ -113,6 +118,11 @@ class Connection:
         try:
             return Stream(self._data)
         except OSError:
+            # A daemon started here would be confined too, and would serve every other caller.
+            if any(name in os.environ for name in _SANDBOX_VARIABLES):
+                from margent_protocol.errors import MargentError
+
+                raise MargentError(_IN_SANDBOX) from None
             from margent_client.launch import launch
 
             self._met_a_start = True

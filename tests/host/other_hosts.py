@@ -72,7 +72,7 @@ def serve(calls, requests):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
             call = None
-            if body.get("tools"):
+            if body.get("tools") or "additional_tools" in json.dumps(body.get("input")):
                 requests.append(json.dumps(body, ensure_ascii=False))
                 call = calls.pop(0) if calls else None
             events = PROTOCOLS.get(self.path, gemini_events)

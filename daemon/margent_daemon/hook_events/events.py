@@ -8,6 +8,8 @@ import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from margent_daemon.admin import embed, project_splits, redaction_pass
 from margent_daemon.hook_events import (
     absence,
@@ -28,6 +30,7 @@ from margent_daemon.hook_events import (
     shell_rules,
     use_counter,
 )
+from margent_daemon.hook_events.hosts import compressions
 from margent_daemon.hook_events.hosts.dialects import DIALECTS
 from margent_daemon.hook_events.ledger import Ledger
 from margent_daemon.hook_events.payload import EDITING_TOOLS, Event, Response, ToolCall
@@ -50,6 +53,9 @@ from margent_protocol.wire import HOST_VARIABLE
 
 Contributor = Callable[[Call, Event, Ledger, Response], None]
 
+# The first chances to speak after a compaction that its host does not report.
+_AFTER_COMPRESSION = ("UserPromptSubmit", "PostToolUse")
+
 _log = logging.getLogger(__name__)
 
 
@@ -62,6 +68,12 @@ def respond(call: Call, event: Event, shown: Ledger) -> Response:
     contributors = [*_BOOKKEEPERS.get(event.name, ()), *_GUARDS.get(event.name, ())]
     if event.name in _CONTRIBUTORS and not gates.are_paused(call, instance):
         contributors += [rule_files_refresh.refresh, *_CONTRIBUTORS[event.name]]
+    if event.name in _AFTER_COMPRESSION and compressions.has_new(call, event):
+        start = Event("SessionStart", event.session_id, cwd=event.cwd, source="compact")
+        start = replace(start, transcript_path=event.transcript_path)
+        told = () if gates.are_paused(call, instance) else AT_START
+        for contribute in (compaction.save, _open_session, *told):
+            response.extend(_part_of(contribute, call, start, shown))
     for contribute in contributors:
         for step in event.steps:
             response.extend(_part_of(contribute, call, step, shown))
@@ -106,7 +118,8 @@ def _catch_up(call: Call, event: Event, *_: object) -> None:
 
 
 def _hand_over(call: Call, event: Event, *_: object) -> None:
-    capture.hand_over(call, event.transcript_path, then=suggestions.learn)
+    transcript = event.agent_transcript_path or event.transcript_path
+    capture.hand_over(call, transcript, then=suggestions.learn)
 
 
 def _warm_up(call: Call, *_: object) -> None:
@@ -177,6 +190,7 @@ _BOOKKEEPERS: Mapping[str, Sequence[Contributor]] = {
     "PostToolUseFailure": [use_counter.count, command_log.record],
     "PostToolBatch": [_end_batch, use_counter.count, command_log.record, _rescan_edited],
     "Stop": [_hand_over, feeds.in_background, automatic.between_turns],
+    "SubagentStop": [_hand_over],
     "PreCompact": [compaction.save, _hand_over],
     "SessionEnd": [_close_session, _hand_over, automatic.soon],
 }

@@ -37,6 +37,7 @@ class Event(msgspec.Struct, frozen=True):
     tool_use_id: _Id | None = None
     cwd: str | None = None
     transcript_path: str | None = None
+    agent_transcript_path: str | None = None
     source: Any = None
     prompt: str = ""
     custom_instructions: str | None = None  # typed after /compact

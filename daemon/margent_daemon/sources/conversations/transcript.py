@@ -1,10 +1,12 @@
 """Reading on from where a transcript was left. Worker processes import this, so it stays light."""
 
+import contextlib
 import itertools
 import re
+import sys
 import zlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from msgspec import Struct
 
@@ -21,6 +23,8 @@ from margent_daemon.text.clock import seconds_of, timestamp
 from margent_daemon.text.layout import one_line
 from margent_daemon.text.redaction import redact
 from margent_daemon.text.words import stems_of
+
+COMPRESSED = ".jsonl.zst"
 
 _HOSTS = {"gemini": gemini, "codex": codex, "claude-code": claude_code}
 
@@ -59,7 +63,7 @@ class Piece(Struct):
 def opening_of(path: str) -> Context | None:
     """Whose transcript it is, when it began and in which folder. None for any other file."""
     context, began = None, ""
-    with open(path, "rb") as file:
+    with _opened(path) as file:
         for record in filter(None, itertools.islice(_records(file), _OPENING_RECORDS)):
             began = began or text_at(record, "timestamp", "startTime")
             hosts = (name for name, reader in _HOSTS.items() if reader.recognises(record))
@@ -73,7 +77,7 @@ def opening_of(path: str) -> Context | None:
 def read_on(cursor: Cursor) -> Piece:
     piece = Piece(cursor)
     try:
-        with open(cursor.path, "rb", _BUFFER_BYTES) as file:
+        with _opened(cursor.path) as file:
             if cursor.offset and _mark(file, cursor.offset) != cursor.mark:
                 cursor.offset = 0
                 cursor.context = Context(cursor.context.host, folder=cursor.context.folder)
@@ -94,6 +98,24 @@ def read_whole(cursor: Cursor) -> Piece:
         whole.messages += (said for said in piece.messages if said.kind != "tool_result_doc")
         whole.commands += piece.commands
     return whole
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[BinaryIO]:
+    """Opens a transcript, compressed or not. Damaged compression raises OSError."""
+    with open(path, "rb", _BUFFER_BYTES) as file:
+        if not path.endswith(COMPRESSED):
+            yield file
+            return
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        try:
+            with zstd.ZstdFile(file) as unpacked:
+                yield cast(BinaryIO, unpacked)
+        except (zstd.ZstdError, EOFError):
+            raise OSError(0, "its compression is damaged") from None
 
 
 def _fill(piece: Piece, file: BinaryIO) -> None:

@@ -1,6 +1,7 @@
 """Where the hosts keep their transcripts."""
 
 import contextlib
+import fnmatch
 import hashlib
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 from margent_daemon.projects import registry
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations.readers.model import Context
-from margent_daemon.sources.conversations.transcript import opening_of
+from margent_daemon.sources.conversations.transcript import COMPRESSED, opening_of
 
 # The variable that moves a host's folder, its default, and the history inside it.
 _CLAUDE = ("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
@@ -20,7 +21,8 @@ _HISTORIES = (
     ("", "~/.config/claude", "projects"),  # some 1.0 versions
     ("CODEX_HOME", "~/.codex", "sessions"),
     ("CODEX_HOME", "~/.codex", "archived_sessions"),
-    ("", "~/.gemini", "tmp"),
+    ("GEMINI_CLI_HOME", "~", ".gemini/tmp"),
+    ("GEMINI_CLI_HOME", "~", ".cache/.gemini/tmp"),  # in its sandbox on macOS
 )
 _LONGEST_SLUG = 200  # beyond it, Claude Code cuts the name and adds a hash
 
@@ -64,7 +66,7 @@ def beside(transcript: str) -> list[str]:
 def below(folder: str) -> Iterator[str]:
     for parent, _, names in os.walk(folder):
         for name in names:
-            if name.endswith(".jsonl") or (name.startswith("session-") and name.endswith(".json")):
+            if name.endswith((".jsonl", COMPRESSED)) or fnmatch.fnmatch(name, "session-*.json"):
                 yield os.path.join(parent, name)
 
 

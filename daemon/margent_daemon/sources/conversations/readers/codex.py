@@ -2,16 +2,24 @@
 
 A message may be written twice: as the model saw it, and as an event. Records have no ids, so each
 gets a hash of all that was said up to it. A fork repeats its parent's header and history, and so
-arrives at the same ids.
+arrives at the same ids. Stored ids must not change, so what is dropped or trimmed is hashed whole,
+and what is read beside that chain of hashes does not join it.
+
+In code mode the model's only call is a script. What the script did is told by events.
 """
 
+import os
 import re
 import uuid
 from collections.abc import Iterator
 from urllib.parse import unquote
 
 from margent_daemon.sources.conversations.readers import commands, outcomes, replies, tools
-from margent_daemon.sources.conversations.readers.markup import inside, without_injections
+from margent_daemon.sources.conversations.readers.markup import (
+    inside,
+    without_editor_context,
+    without_injections,
+)
 from margent_daemon.sources.conversations.readers.model import (
     Context,
     Message,
@@ -33,6 +41,8 @@ _ASKING, _NOTE = "request_user_input", "user_note: "
 _PLAN = "plan"  # its key among what is proposed
 # The host sends one of these in the person's name when they approve a plan.
 _APPROVAL, _PLAN_PROMPT = "Implement the plan.", "A previous agent produced the plan below"
+_SCRIPT_TOOLS, _SCRIPTS_CALL = ("exec", "wait"), "exec-"  # the latter starts an id
+_OWN_NAMESPACE = "mcp__margent"
 _INJECTED = re.compile(r"\s*(</?[a-z_]+( [^<>]*)?>|# AGENTS\.md instructions)")
 
 
@@ -49,6 +59,11 @@ def read(record: Record, context: Context) -> Iterator[Message]:
         context.folder = text_at(payload, "cwd") or context.folder
     elif layer == "response_item" and payload.get("type") == "function_call_output":
         yield from _answers(payload, context)
+    elif payload.get("type") == "item_completed" and (
+        deed := _deed(item := record_at(payload, "item"), context)
+    ):
+        deed.uuid = _hash(context.last_id + text_at(item, "id"))
+        yield deed
     elif (message := _message(layer, payload)) and message.text:
         said = _hash(message.kind + message.text)
         is_echo = context.last_said[1] == said and context.last_said[0] != layer
@@ -57,8 +72,34 @@ def read(record: Record, context: Context) -> Iterator[Message]:
             message.tool = None
         if not is_echo:
             message.uuid = context.last_id = _hash(context.last_id + said)
-            yield message
+            if message.kind == "human":
+                message.text = without_editor_context(message.text)
+            if not _is_plumbing(message, payload):
+                yield message
             yield from _follow_dialogs(message, payload, context)
+
+
+def _deed(item: Record, context: Context) -> Message | None:
+    """Reads an edit or an MCP call that no record of a tool call has told of."""
+    kind, id_ = text_at(item, "type"), text_at(item, "id")
+    if kind == "McpToolCall" and id_.startswith(_SCRIPTS_CALL):
+        name = f"mcp__{text_at(item, 'server')}__{text_at(item, 'tool')}"
+        return tools.call_of(name, record_at(item, "arguments"))
+    if kind != "FileChange" or item.get("status") != "completed" or id_ in context.ended_calls:
+        return None
+    changes = record_at(item, "changes").items()
+    paths = [p for path, change in changes for p in (path, text_at(change, "move_path")) if p]
+    names = " ".join(path.removeprefix(os.path.join(context.folder, "")) for path in paths)
+    return Message("tool_call", names, "apply_patch", tuple((path, True) for path in paths))
+
+
+def _is_plumbing(message: Message, payload: Record) -> bool:
+    """Whether it is a script, a call to Margent, or the envelope of an encrypted message."""
+    return (
+        (message.tool in _SCRIPT_TOOLS and message.text == message.tool)
+        or text_at(payload, "namespace").rstrip("_") == _OWN_NAMESPACE
+        or any("encrypted_content" in block for block in blocks_of(payload.get("content")))
+    )
 
 
 def _follow_commands(payload: Record, context: Context) -> None:

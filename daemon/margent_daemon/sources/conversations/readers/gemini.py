@@ -24,7 +24,7 @@ from margent_daemon.sources.conversations.readers.model import (
 
 _KINDS = {"user": "human", "gemini": "assistant", "error": "system"}
 _ATTACHED_FILES = "--- Content from referenced files ---"
-_SUMMARY_END = "</state_snapshot>"
+SUMMARY_END = "</state_snapshot>"
 _HOOKS_NOTES = "\n\n<hook_context>"  # appended to a tool's output
 _APPROVED, _FEEDBACK = "Plan approved.", "Plan rejected. User feedback:"
 _AFTER_FEEDBACK = "\n\nThe plan is stored at:"
@@ -56,7 +56,7 @@ def read(record: Record, context: Context) -> Iterator[Message]:
 def _parts(said: Record, context: Context) -> Iterator[tuple[int, Message]]:
     if kind := _KINDS.get(text_at(said, "type")):
         text = prose_of(said.get("displayContent") or said.get("content"))
-        if kind == "human" and text.rstrip().endswith(_SUMMARY_END):
+        if kind == "human" and text.rstrip().endswith(SUMMARY_END):
             kind = "compaction"
         yield 0, Message(kind, without_injections(text.partition(_ATTACHED_FILES)[0]))
     for index, made in enumerate(blocks_of(said.get("toolCalls"))):

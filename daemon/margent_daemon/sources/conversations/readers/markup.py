@@ -6,6 +6,15 @@ _INJECTED = re.compile(
     r"<(system-reminder|ide_\w{1,40}|pasted_content|hook_context|session_context"
     r"|[\w-]{1,40}-hook|environment_context|user_instructions)(?: [^<>]{0,200})?>"
 )
+_EDITOR_HEADINGS = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+
+
+def without_editor_context(prompt: str) -> str:
+    """Removes the tabs and the selection that Codex's editor extension puts before a prompt."""
+    if not prompt.startswith(_EDITOR_HEADINGS):
+        return prompt
+    return _REQUEST_HEADING.split(prompt)[-1].strip()
 
 
 def without_injections(text: str) -> str:

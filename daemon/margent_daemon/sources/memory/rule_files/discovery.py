@@ -9,6 +9,7 @@ from margent_daemon.projects import git, registry
 from margent_daemon.projects.registry import Checkout
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import transcript_files
+from margent_daemon.sources.conversations.readers.model import record_in, text_at
 from margent_daemon.sources.memory.rule_files import formats
 from margent_daemon.sources.memory.rule_files.formats import AUTO_MEMORY, RuleFile
 from margent_protocol.errors import InputError
@@ -53,7 +54,7 @@ def places(call: Call, checkout: Checkout, top: str, found: Found) -> list[str]:
     folders = (os.path.join(checkout.root, folder) for folder in found.folders)
     paths += [folder for folder in folders if _rule_folder_of(f"{folder}/")]
     if top == checkout.root:
-        paths += map(str, _auto_memory_places(call, checkout))
+        paths += map(str, [_settings_file(call), *_auto_memory_places(call, checkout)])
     return paths
 
 
@@ -65,8 +66,25 @@ def auto_memory_folder(call: Call, checkout: Checkout) -> Path | None:
     return next(filter(os.path.isdir, _auto_memory_places(call, checkout)), None)
 
 
+def moved_auto_memory(call: Call) -> str | None:
+    """Reads `autoMemoryDirectory` from the user's settings. A repository's could name anything."""
+    try:
+        settings = record_in(_settings_file(call).read_bytes())
+    except OSError:
+        return None
+    folder = text_at(settings, "autoMemoryDirectory")
+    is_valid = "\0" not in folder and (os.path.isabs(folder) or folder.startswith("~/"))
+    return call.path(folder) if is_valid else None
+
+
+def _settings_file(call: Call) -> Path:
+    return Path(config_folder(call), "settings.json")
+
+
 def _auto_memory_places(call: Call, checkout: Checkout) -> list[Path]:
-    """Returns the auto-memory's folders, which are named after the main checkout."""
+    """Returns the auto-memory's folders, which by default are named after the main checkout."""
+    if moved := moved_auto_memory(call):
+        return [Path(moved)]
     is_linked = checkout.common and os.path.basename(checkout.common) == ".git"
     main = os.path.dirname(checkout.common or "") if is_linked else checkout.root
     return [folder / "memory" for folder in transcript_files.claude_project_folders(call, main)]

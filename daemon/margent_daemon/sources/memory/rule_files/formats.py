@@ -15,12 +15,16 @@ FORMATS = (
     Format("claude-md", r"(?:\.claude/)?CLAUDE\.md|CLAUDE\.local\.md", always=True),
     Format("claude-rules", r"\.claude/rules/.+\.md", always=True),
     Format("agents-md", r"AGENTS\.md", always=True),
+    Format("agents-override", r"AGENTS\.override\.md", always=True),
+    Format("gemini-md", r"GEMINI\.md", always=True),
     Format("cursor", r"\.cursor/rules/.+\.mdc?", always=False),
     Format("cursorrules", r"\.cursorrules", always=True),
     Format("copilot", r"\.github/instructions/.+\.instructions\.md", always=False),
     Format("copilot-repository", r"\.github/copilot-instructions\.md", always=True),
 )
 AUTO_MEMORY = Format("claude-memory", r"[^/]+\.md", always=False)  # in Claude Code's own folder
+
+OVERRIDE = "AGENTS.override.md"  # it replaces the AGENTS.md beside it
 
 TOOL_FOLDERS = (".claude", ".cursor", ".github")
 # Each holds nothing but rules, with these endings.
@@ -32,7 +36,7 @@ RULE_FOLDERS = {
 # Where a project's first rule file of each kind would appear.
 USUAL_PLACES = (
     *RULE_FOLDERS, "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md",
-    ".cursorrules", ".github/copilot-instructions.md",
+    OVERRIDE, "GEMINI.md", ".cursorrules", ".github/copilot-instructions.md",
 )  # fmt: skip
 # Endings that give a rule away wherever it lies, and where it belongs.
 HOMES = {".mdc": ".cursor/rules", ".instructions.md": ".github/instructions"}

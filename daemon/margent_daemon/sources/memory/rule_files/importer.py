@@ -18,7 +18,12 @@ from margent_daemon.sources.memory.rule_files import (
     records,
 )
 from margent_daemon.sources.memory.rule_files import origins as rule_files_origins
-from margent_daemon.sources.memory.rule_files.formats import AUTO_MEMORY, TOOL_FOLDERS, RuleFile
+from margent_daemon.sources.memory.rule_files.formats import (
+    AUTO_MEMORY,
+    OVERRIDE,
+    TOOL_FOLDERS,
+    RuleFile,
+)
 from margent_daemon.sources.memory.rule_files.provenance import Verdict
 from margent_daemon.sources.memory.rule_files.records import Change
 from margent_daemon.store.stores import GLOBAL
@@ -95,6 +100,7 @@ def import_changes(call: Call, checkout: Checkout, top: str, known: dict[bytes, 
         gate = _Gate(call, checkout, top)
         changed = {os.fsdecode(path) for path, stamp in stamps.items() if known.get(path) != stamp}
         changed |= {file.path for file in found.files if file.name in gate.waited}
+        changed |= {_beside(path, "AGENTS.md") for path in changed if path.endswith(OVERRIDE)}
         # With its other names, so that a link to a file is not imported beside it.
         targets = {os.path.realpath(path) for path in changed}
         files = [file for file in found.files if os.path.realpath(file.path) in targets]
@@ -142,7 +148,9 @@ def _vanished(call: Call, checkout: Checkout, top: str) -> list[RuleFile]:
     db = call.read(_instance_of(call, checkout))
     origins = rule_files_origins.origins(db, checkout.project.id).values() if db else ()
     paths = {os.path.join(checkout.root, origin.file): origin for origin in origins}
-    own = [top, *([discovery.config_folder(call)] if top == checkout.root else [])]
+    own = [top]
+    if top == checkout.root:
+        own += filter(None, [discovery.config_folder(call), discovery.moved_auto_memory(call)])
     return [
         RuleFile(path, origin.file, AUTO_MEMORY)
         for path, origin in paths.items()
@@ -172,6 +180,8 @@ def _import(
 
 
 def _draft(file: RuleFile, checkout: Checkout, first_names: dict[tuple[str, str], str]) -> _Draft:
+    if file.format.name == "agents-md" and _is_overridden(file.path):
+        return InputError(f"the {OVERRIDE} beside it replaces it")
     first = first_names.setdefault((os.path.realpath(file.path), file.folder), file.name)
     if first != file.name:
         return InputError(f"it is the same file as {first}")
@@ -179,6 +189,15 @@ def _draft(file: RuleFile, checkout: Checkout, first_names: dict[tuple[str, str]
         return reader.draft_of(file, checkout)
     except InputError as reason:
         return reason
+
+
+def _is_overridden(path: str) -> bool:
+    override = _beside(path, OVERRIDE)
+    return os.path.isfile(override) and os.path.getsize(override) > 0
+
+
+def _beside(path: str, name: str) -> str:
+    return os.path.join(os.path.dirname(path), name)
 
 
 def _store(

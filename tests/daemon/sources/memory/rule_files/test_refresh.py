@@ -169,3 +169,27 @@ def test_no_read_or_hook_waits_for_a_changed_file_while_the_store_is_taken(shop)
         assert "Use tabs" in shop.hook("SessionStart").context
         assert time.monotonic() - began < 5
     eventually(lambda: values(shop) == ["Use spaces"])
+
+
+def test_an_override_replaces_agents_md_for_as_long_as_it_is_there(lab):
+    lab.write("AGENTS.md", "Use tabs")
+    lab.write("GEMINI.md", "Be brief")
+    override = lab.write("AGENTS.override.md", "Use spaces")
+    assert "the AGENTS.override.md beside it replaces it" in lab.text("rules", "import")
+    assert set(rules(lab)) == {"AGENTS.override.md", "GEMINI.md"}
+    for host, told in [("codex", "Be brief"), ("gemini", "Use spaces")]:
+        brief = str(lab.hook("SessionStart", host, env={"MARGENT_HOST": host}))
+        assert [text for text in ("Use tabs", "Use spaces", "Be brief") if text in brief] == [told]
+    override.unlink()
+    assert "AGENTS.override.md" not in rules(lab)
+    assert "AGENTS.md" in rules(lab) or "AGENTS.md" in lab.text("rules", "pending")
+
+
+def test_a_moved_auto_memory_is_followed(lab):
+    lab.write("CLAUDE.md", "Be brief")
+    lab.text("rules", "import")
+    note = lab.machine.folder("notes").write("port.md", "It is 8443")
+    lab.machine.folder(".claude").write("settings.json", '{"autoMemoryDirectory": "~/notes"}')
+    assert rules(lab)["port"]["value"] == "It is 8443"
+    note.unlink()
+    assert "port" not in rules(lab)
