@@ -38,6 +38,7 @@ CALLER_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
     "CLAUDE_PROJECT_DIR",
     "CODEX_HOME",
+    "GEMINI_CLI_HOME",
     "COPILOT_HOME",
     # For finding what git ignores.
     "GIT_CONFIG_GLOBAL",

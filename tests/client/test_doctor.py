@@ -4,13 +4,15 @@ import json
 import os
 import shutil
 import sys
+import time
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
 
 from harness import BIN, REPOSITORY
 from margent_client.diagnosis import local_checks
-from margent_protocol import VERSION, unguarded
+from margent_protocol import VERSION, arrivals, unguarded
 
 
 def faults(folder):
@@ -36,6 +38,41 @@ def test_a_new_install_is_healthy_on_every_host_and_the_probes_leave_nothing(sho
     assert shop.json("projects", "--all")["projects"][0]["name"] == "shop"
     assert len(shop.json("projects", "--all")["projects"]) == 1
     assert len(shop.json("status")["hosts"]) == 8
+
+
+def test_a_host_that_is_used_while_no_hook_arrives_is_a_fault(shop, machine):
+    def converse(name, folder):
+        began = datetime.now(UTC).isoformat()
+        header = {"id": name, "cwd": str(folder.path)}
+        record = {"timestamp": began, "type": "session_meta", "payload": header}
+        machine.folder(".codex/sessions").write(f"{name}.jsonl", json.dumps(record) + "\n")
+
+    def codex():
+        checks = json.loads(shop.run("doctor", "--json").stdout)["checks"]
+        return next((c["state"], c["summary"]) for c in checks if c["name"] == "Codex CLI")
+
+    program = machine.folder("bin").write("codex", "#!/bin/sh\necho codex-cli 0.177.3\n")
+    program.chmod(0o755)
+    machine.env["PATH"] = f"{program.parent}{os.pathsep}{machine.env['PATH']}"
+    converse("before", shop)
+    shop.text("install", "--host", "codex")
+    private = machine.folder("private")
+    private.text("projects", "ignore", ".")
+    converse("ignored", private)
+    assert codex() == ("ok", "version 0.177.3; no hook has arrived yet")
+    converse("untrusted", shop)
+    assert codex()[0] == "fault"
+    shop.hook("Stop", env={"MARGENT_HOST": "codex"})
+    state, summary = codex()
+    assert state == "ok" and "last hook 20" in summary
+    arrivals.note(machine.data, "codex", time.time() - 3_600)
+    assert codex()[0] == "fault"
+
+
+def test_in_codexs_sandbox_the_command_starts_no_daemon_and_names_the_tools(shop, machine):
+    machine.shut_down()
+    done = shop.run("list", env={"CODEX_SANDBOX_NETWORK_DISABLED": "1"})
+    assert done.status and "MCP tools" in done.stderr and not machine.daemons()
 
 
 def test_a_registration_of_the_last_release_gains_the_failure_event(shop, machine):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from margent_client.diagnosis import host_checks, installation, local_checks, status
+from margent_client.diagnosis import host_activity, host_checks, installation, local_checks, status
 from margent_client.requests import ask
 from margent_protocol import VERSION
 from margent_protocol.address import data_folder
 from margent_protocol.errors import MargentError
-from margent_protocol.operations.health import REPAIR, Check, Diagnosis, Doctor, HealthCheck
+from margent_protocol.operations.health import REPAIR, Check, Checks, Diagnosis, Doctor, HealthCheck
 
 _LIBRARIES = ("apsw", "msgspec", "trio", "watchfiles")
 _LOG_LINES, _MOST_ERRORS = 500, 5
@@ -36,14 +36,16 @@ def _checks(data: Path) -> Iterator[Check]:
     yield (reached := local_checks.check_daemon(data))
     is_answering = reached.state != "fault"
     yield from host_checks.check(str(data), is_answering=is_answering)
+    stores = Checks([Check("stores", "note", "not checked, since that takes the daemon")])
     if is_answering:
         try:
-            yield from ask(HealthCheck()).checks
+            stores = ask(HealthCheck())
         except MargentError as error:
-            yield Check("stores", "fault", "could not be checked", str(error), REPAIR)
+            stores = Checks([Check("stores", "fault", "could not be checked", str(error), REPAIR)])
+    yield from host_activity.check(host_checks.in_use(str(data)), data, stores.conversations)
+    yield from stores.checks
+    if is_answering:
         yield from local_checks.check_gateway()
-    else:
-        yield Check("stores", "note", "not checked, since that takes the daemon")
     yield from local_checks.check_history(data)
     yield local_checks.check_disk(data)
 

@@ -25,6 +25,12 @@ def connected() -> list[str]:
     return [plugin.NAME, *names] if claude_files.has_plugin() else names
 
 
+def in_use(data: str) -> list[Host]:
+    """Lists the hosts that `install` or the plugin has connected."""
+    by_plugin = [claude_code.HOST] if claude_files.has_plugin() else []
+    return list({host.key: host for host in [*by_plugin, *_ours(data)]}.values())
+
+
 def check(data: str, *, is_answering: bool) -> Iterator[Check]:
     """Checks each connected host. Its programs are run only if the daemon answers."""
     hosts = _ours(data)

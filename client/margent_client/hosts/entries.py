@@ -44,6 +44,7 @@ class Hooks:
     events: Mapping[str, str | None]  # with the tools that each is for
     host: str | None = None  # tells the daemon whose payload it gets
     timeout: int = HOOK_SECONDS  # in the host's unit
+    shorter: Mapping[str, int] = field(default_factory=dict)  # timeouts of single events
     is_grouped: bool = True  # handlers stand in groups that share a matcher
     required: Document = field(default_factory=dict)
     is_shared: bool = False  # another host reads the file too
@@ -75,6 +76,7 @@ class Hooks:
             _remove_handlers(existing(hooks, event, []))
         for event, matcher in self.events.items():
             entries = ensure(hooks, event, [])
+            handler = handler | {"timeout": self.shorter.get(event, self.timeout)}
             wanted: Document = {"matcher": matcher} if matcher else {}
             wanted |= {"hooks": [handler]} if self.is_grouped else handler
             if [entry for entry in entries if _our_handlers(entry)] != [wanted]:

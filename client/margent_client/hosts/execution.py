@@ -3,7 +3,10 @@
 import contextlib
 import errno
 import os
+import time
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from margent_client.hosts import manifest
 from margent_client.hosts.plan import Edit, Plan, read
@@ -31,10 +34,16 @@ def carry_out(plan: Plan, data: Path) -> None:
     except OSError as error:
         cause = error.strerror or error
         raise MargentError(f"cannot write to {file}: {cause}. Nothing was changed.") from None
-    manifest.save(data, plan.manifest)
+    manifest.save(data, _dated(plan, earlier))
     for folder in plan.spare_folders:
         with contextlib.suppress(OSError):  # the host has put files of its own there
             os.rmdir(folder)
+
+
+def _dated(plan: Plan, earlier: manifest.Manifest) -> manifest.Manifest:
+    times = {file: record.written for file, record in earlier.items()}
+    times |= {str(edit.file): time.time() for edit in plan.edits}
+    return {file: replace(each, written=times.get(file, 0)) for file, each in plan.manifest.items()}
 
 
 def _check(edit: Edit) -> None:

@@ -19,6 +19,7 @@ class Record(msgspec.Struct, frozen=True):
     original: str | None  # its backup from before the first install; None if there was no file
     folders: list[str]  # made for it, innermost first
     parts: list[str]  # those that Margent added
+    written: float = 0  # when Margent last changed it, in epoch seconds
 
 
 Manifest = dict[str, Record]  # by the file's path

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from margent_client.gui import shortcut
 from margent_client.hosts import manifest
-from margent_protocol import mcp_switch, trouble, unguarded
+from margent_protocol import arrivals, mcp_switch, trouble, unguarded
 from margent_protocol.address import (
     BACKUPS,
     HOST_FOLDERS,
@@ -35,7 +35,14 @@ _OURS = (
     "*/renaming.partial*", "config.last-good.json",
 )  # fmt: skip
 # With all that is in them, empty folders included.
-_OUR_FOLDERS = ("models/*--*", trouble.FOLDER, gateway.FOLDER, sync.FOLDER, team.FOLDER)
+_OUR_FOLDERS = (
+    "models/*--*",
+    arrivals.FOLDER,
+    trouble.FOLDER,
+    gateway.FOLDER,
+    sync.FOLDER,
+    team.FOLDER,
+)
 
 
 def instances(data: Path) -> list[Path]:

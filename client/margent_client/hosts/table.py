@@ -67,12 +67,17 @@ HOSTS = (
             inside(_CODEX, "hooks.json"),
             {
                 "SessionStart": None,
+                "SubagentStart": None,
                 "UserPromptSubmit": None,
                 "PreToolUse": _CODEX_TOOLS,
                 "PostToolUse": _CODEX_TOOLS,
                 "Stop": None,
+                "SubagentStop": None,
+                "PreCompact": None,
+                "SessionEnd": None,
             },
             "codex",
+            shorter={"SessionEnd": 3},  # of a longer one, it warns at every start
         ).part,
         trust=("default_tools_approval_mode", "approve"),
         comments=False,

@@ -26,6 +26,7 @@ class Check(Struct, frozen=True):
 
 class Checks(Struct):
     checks: list[Check]
+    conversations: dict[str, float] = {}  # when each host last began one, in epoch seconds
 
 
 class Diagnosis(Struct):

@@ -1,11 +1,15 @@
 """`health check`: the settings, every store, and each area's indexes and own checks."""
 
+import contextlib
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+import apsw
+
 from margent_daemon.admin import embed, redaction_pass
 from margent_daemon.admin.backups import daily
+from margent_daemon.admin.health import host_use
 from margent_daemon.admin.health.store_condition import Condition, Examined, examine_all
 from margent_daemon.admin.indexes import INDEXES
 from margent_daemon.indexing.rebuild import Index
@@ -17,7 +21,7 @@ from margent_daemon.sources.memory.team import notices
 from margent_daemon.store.stores import REGISTRY
 from margent_daemon.text.layout import columns, counted
 from margent_daemon.transfer.sync import verbs as sync
-from margent_protocol.errors import CancelledError
+from margent_protocol.errors import CancelledError, StoreError
 from margent_protocol.operations.health import REPAIR, Check, Checks, HealthCheck
 
 # None changes anything or resolves the caller's project.
@@ -39,6 +43,7 @@ _FIXES = {
 def check(_: HealthCheck, call: Call) -> Reply[Checks]:
     stores = examine_all(call)
     checks = [*_settings(call), *_stores(call, stores)]
+    starts: dict[str, float] = {}
     readable = [store.name for store in stores if store.is_readable]
     if all(store.is_readable for store in stores if store.name == REGISTRY):
         instances = [name for name in readable if name != REGISTRY]
@@ -47,8 +52,10 @@ def check(_: HealthCheck, call: Call) -> Reply[Checks]:
         for own in _CHECKS:
             checks += _guarded(call, own)
         checks += _guarded(call, partial(embed.check, instances))
+        with contextlib.suppress(StoreError, apsw.Error):  # the checks above tell of it
+            starts = host_use.latest_starts(call)
     text = columns([(each.state, each.name, each.summary) for each in checks])
-    return Reply(Checks(checks), text, int(any(each.state == "fault" for each in checks)))
+    return Reply(Checks(checks, starts), text, int(any(each.state == "fault" for each in checks)))
 
 
 def _guarded(call: Call, run: Callable[[Call], Iterable[Check]]) -> list[Check]:

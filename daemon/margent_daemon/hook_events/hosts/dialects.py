@@ -44,7 +44,7 @@ _COPILOT = Dialect(
 )
 
 DIALECTS: Mapping[str, Dialect] = {
-    "codex": Dialect(tells_before_tool=True, loads=("agents-md",)),
+    "codex": Dialect(tells_before_tool=True, loads=("agents-md", "agents-override")),
     "gemini": Dialect(
         events={
             "BeforeAgent": "UserPromptSubmit",
@@ -59,6 +59,7 @@ DIALECTS: Mapping[str, Dialect] = {
             "run_shell_command": "Bash",
         },
         shape="gemini",
+        loads=("gemini-md",),
         can_ask=False,  # it takes `ask`, but under --prompt then waits for ever
     ),
     "cursor": Dialect(

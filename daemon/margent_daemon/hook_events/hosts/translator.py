@@ -21,7 +21,10 @@ from margent_daemon.hook_events.hosts.dialects import (
     renamed,
 )
 from margent_daemon.hook_events.payload import Event, Response, ToolCall, decode, parse
-from margent_daemon.sources.conversations.readers.markup import without_injections
+from margent_daemon.sources.conversations.readers.markup import (
+    without_editor_context,
+    without_injections,
+)
 from margent_protocol.wire import HOST_VARIABLE
 
 _CANNOT_ASK = (
@@ -103,7 +106,8 @@ def _event_of(fields: dict[str, Any], dialect: Dialect) -> Event:
     happened = msgspec.structs.replace(
         happened,
         name=dialect.events.get(happened.name, happened.name),
-        prompt=without_injections(happened.prompt),  # Gemini puts the brief in the first one
+        # Gemini puts the brief in the first prompt, and Codex's extension the open tabs.
+        prompt=without_editor_context(without_injections(happened.prompt)),
         tool_name=first.tool_name,
         tool_input=first.tool_input,
         tool_calls=calls if calls[1:] else [],
