@@ -9,7 +9,7 @@ from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.hook_events.use_counter import is_recorded
 from margent_daemon.indexing import workers
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.conversations import session_state
+from margent_daemon.sources.conversations import opencode_store, session_state
 from margent_daemon.sources.conversations.place import Place, place_after, telling_messages
 from margent_daemon.sources.conversations.readers.model import Message
 from margent_daemon.text.budget import SAFE_CHARS_PER_TOKEN, Budget, in_turns
@@ -32,7 +32,8 @@ def save(call: Call, event: Event, *_: object) -> None:
     """Saves where the session stands, from its transcript, since the store may lag."""
     if event.agent_id or not (event.transcript_path and call.settings.place_budget_tokens):
         return
-    if not (os.path.isfile(path := call.path(event.transcript_path)) and is_recorded(call)):
+    path = call.path(event.transcript_path)
+    if not ((os.path.isfile(path) or opencode_store.is_session(path)) and is_recorded(call)):
         return
     call.bookkeeping(functools.partial(_store, event, _messages_in(path)))
 
@@ -79,7 +80,7 @@ def written(place: Place, budget: int) -> str:
 
 
 def _messages_in(path: str) -> list[Message]:
-    if os.path.getsize(path) <= _READ_HERE_BYTES:
+    if opencode_store.is_session(path) or os.path.getsize(path) <= _READ_HERE_BYTES:
         return telling_messages(path)
     return [message for found in workers.mapped(telling_messages, [path]) for message in found]
 

@@ -1,6 +1,5 @@
 """What starts an ingest: `index-chat`, and the hooks. Each leaves a note of how it went."""
 
-import contextlib
 import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -76,11 +75,8 @@ def catch_up(call: Call, transcript: str | None, then: _Then) -> None:
         paths = transcript_files.of_callers_folder(job)
         if transcript:
             paths += transcript_files.beside(job.path(transcript))
-        for path in transcript_files.everywhere(job):
-            with contextlib.suppress(OSError):
-                if os.path.getmtime(path) >= began:
-                    paths.append(path)
-        return paths
+        others = transcript_files.everywhere(job)
+        return paths + [path for path in others if transcript_files.modified(path) >= began]
 
     _start(call, call.caller.folder, missed, then, is_sweep=True)
 

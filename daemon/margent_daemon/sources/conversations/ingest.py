@@ -7,8 +7,6 @@ So a run can be interrupted anywhere, and runs may overlap.
 import contextlib
 import itertools
 import math
-import os
-import stat
 from collections.abc import Generator, Iterable, Mapping
 
 from margent_daemon.indexing import workers
@@ -96,10 +94,9 @@ class _Run:
         self.result.sessions = len(self._sessions)
 
     def _cursor_for(self, path: str, cursor: Cursor | None) -> Cursor | None:
-        status = os.stat(path)
-        size, modified = status.st_size, status.st_mtime_ns
-        if not stat.S_ISREG(status.st_mode):
+        if not (status := transcript_files.status_of(path)):
             return None
+        size, modified = status
         if cursor and cursor.is_at_end and (cursor.size, cursor.modified) == (size, modified):
             self.result.transcripts += self._filing.wants(cursor.context.folder)
             return None

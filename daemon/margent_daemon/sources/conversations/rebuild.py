@@ -1,7 +1,5 @@
 """Whether conversations are being kept and can be found, and indexing their words anew."""
 
-import contextlib
-import os
 from collections.abc import Iterator
 
 from margent_daemon.indexing import rebuild
@@ -38,11 +36,8 @@ def check_capture(call: Call) -> Iterator[Check]:
 
 def _was_written_long_after(call: Call, moment: str) -> bool:
     limit = seconds_of(moment) + DAY
-    for path in transcript_files.everywhere(call):
-        with contextlib.suppress(OSError):
-            if os.path.getmtime(path) > limit:
-                return True
-    return False
+    paths = transcript_files.everywhere(call)
+    return any(transcript_files.modified(path) > limit for path in paths)
 
 
 def _is_whole(db: Db) -> bool:

@@ -10,11 +10,19 @@ from typing import BinaryIO, cast
 
 from msgspec import Struct
 
-from margent_daemon.sources.conversations.readers import claude_code, codex, gemini, replies
+from margent_daemon.sources.conversations import opencode_store
+from margent_daemon.sources.conversations.readers import (
+    claude_code,
+    codex,
+    gemini,
+    opencode,
+    replies,
+)
 from margent_daemon.sources.conversations.readers.model import (
     Command,
     Context,
     Message,
+    Reader,
     Record,
     record_in,
     text_at,
@@ -62,6 +70,8 @@ class Piece(Struct):
 
 def opening_of(path: str) -> Context | None:
     """Whose transcript it is, when it began and in which folder. None for any other file."""
+    if opencode_store.is_session(path):
+        return opencode_store.opening_of(path)
     context, began = None, ""
     with _opened(path) as file:
         for record in filter(None, itertools.islice(_records(file), _OPENING_RECORDS)):
@@ -77,12 +87,17 @@ def opening_of(path: str) -> Context | None:
 def read_on(cursor: Cursor) -> Piece:
     piece = Piece(cursor)
     try:
+        if cursor.context.host == opencode_store.HOST:
+            with contextlib.closing(opencode_store.records(cursor.path, cursor.offset)) as records:
+                _fill(piece, records, opencode.read)
+            return piece
         with _opened(cursor.path) as file:
             if cursor.offset and _mark(file, cursor.offset) != cursor.mark:
                 cursor.offset = 0
                 cursor.context = Context(cursor.context.host, folder=cursor.context.folder)
             file.seek(cursor.offset)
-            _fill(piece, file)
+            lines = ((file.tell(), record) for record in _records(file))
+            _fill(piece, lines, _HOSTS[cursor.context.host].read)
             cursor.mark = _mark(file, cursor.offset)
     except OSError as error:
         return Piece(cursor, problem=error.strerror or "it cannot be read")
@@ -118,12 +133,13 @@ def _opened(path: str) -> Iterator[BinaryIO]:
             raise OSError(0, "its compression is damaged") from None
 
 
-def _fill(piece: Piece, file: BinaryIO) -> None:
+def _fill(piece: Piece, records: Iterator[tuple[int, Record | None]], read: Reader) -> None:
+    """Reads records, each with the offset from which to go on, until the piece is full."""
     cursor, context, kept = piece.cursor, piece.cursor.context, 0
-    read = _HOSTS[context.host].read
+    start = cursor.offset
     cursor.is_at_end = False
-    for record in _records(file):
-        cursor.offset = file.tell()
+    for offset, record in records:
+        cursor.offset = offset
         if record is None:
             piece.damaged += 1
             continue
@@ -138,7 +154,7 @@ def _fill(piece: Piece, file: BinaryIO) -> None:
             command.at = _time_of(command.at, cursor)
             piece.commands.append(command)
         context.finished.clear()
-        if kept > _PIECE_CHARS and not _is_one_document(file):
+        if kept > _PIECE_CHARS and offset > start and not cursor.path.endswith(".json"):
             break
     else:
         cursor.is_at_end = True

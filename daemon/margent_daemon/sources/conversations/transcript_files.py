@@ -5,12 +5,14 @@ import fnmatch
 import hashlib
 import os
 import re
+import stat
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
 from margent_daemon.projects import registry
 from margent_daemon.runtime.call import Call
+from margent_daemon.sources.conversations import opencode_store
 from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.conversations.transcript import COMPRESSED, opening_of
 
@@ -24,11 +26,30 @@ _HISTORIES = (
     ("GEMINI_CLI_HOME", "~", ".gemini/tmp"),
     ("GEMINI_CLI_HOME", "~", ".cache/.gemini/tmp"),  # in its sandbox on macOS
 )
+_OPENCODE = ("XDG_DATA_HOME", "~/.local/share", "opencode")
 _LONGEST_SLUG = 200  # beyond it, Claude Code cuts the name and adds a hash
 
 
 def everywhere(call: Call) -> list[str]:
-    return [path for history in _HISTORIES for path in below(_folder(call, *history))]
+    files = [path for history in _HISTORIES for path in below(_folder(call, *history))]
+    stores = filter(opencode_store.is_store, map(str, Path(_folder(call, *_OPENCODE)).glob("*.db")))
+    return files + [path for store in stores for path in opencode_store.sessions_in(store)]
+
+
+def status_of(path: str) -> tuple[int, int] | None:
+    """A transcript's end and the nanosecond of its last change. None for what is no file."""
+    if opencode_store.is_session(path):
+        return (changed := opencode_store.changed(path)), changed * 10**6
+    status = os.stat(path)
+    return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+
+
+def modified(path: str) -> float:
+    """When a transcript last changed, in seconds. 0 if that cannot be told."""
+    with contextlib.suppress(OSError):
+        if status := status_of(path):
+            return status[1] / 1e9
+    return 0
 
 
 def of_callers_folder(call: Call) -> list[str]:
@@ -51,11 +72,17 @@ def claude_project_folders(call: Call, folder: str) -> list[Path]:
 
 
 def with_subagents(transcript: str) -> list[str]:
+    if opencode_store.is_store(transcript):
+        return opencode_store.sessions_in(transcript)
+    if opencode_store.is_session(transcript):
+        return opencode_store.with_subagents(transcript)
     return [transcript, *below(os.path.splitext(transcript)[0])]
 
 
 def beside(transcript: str) -> list[str]:
     """The transcripts in the same folder."""
+    if opencode_store.is_session(transcript):
+        return opencode_store.beside(transcript)
     return [
         path
         for file in Path(transcript).parent.glob("*.jsonl")
@@ -68,6 +95,8 @@ def below(folder: str) -> Iterator[str]:
         for name in names:
             if name.endswith((".jsonl", COMPRESSED)) or fnmatch.fnmatch(name, "session-*.json"):
                 yield os.path.join(parent, name)
+            elif opencode_store.is_store(name):
+                yield from opencode_store.sessions_in(os.path.join(parent, name))
 
 
 def context_of(call: Call, path: str) -> Context | None:
