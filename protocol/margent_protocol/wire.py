@@ -38,6 +38,7 @@ CALLER_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
     "CLAUDE_PROJECT_DIR",
     "CODEX_HOME",
+    "XDG_DATA_HOME",  # OpenCode's store
     "GEMINI_CLI_HOME",
     "COPILOT_HOME",
     # For finding what git ignores.

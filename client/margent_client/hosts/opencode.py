@@ -12,7 +12,7 @@ from margent_client.hosts.json_file import Document
 
 _HEADER = "// Written by `margent install`, which replaces any change.\nconst HOOK = "
 _OURS = re.compile(re.escape(_HEADER) + r"(.*);\n")
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
+_EVENT = re.compile(r'\btell\("(\w+)"')  # so `doctor` sees what an older plugin lacks
 
 
 def plugin(file: Callable[[], Path]) -> Part:
@@ -35,4 +35,5 @@ def _remove(script: Document) -> None:
 def _find(script: Document) -> Iterator[Command]:
     if found := _OURS.match(script.get(SOURCE, "")):
         hook = json.loads(found[1])
-        yield from (Command(hook["words"], hook["variables"], event) for event in _EVENTS)
+        for event in _EVENT.findall(script[SOURCE]):
+            yield Command(hook["words"], hook["variables"], event)

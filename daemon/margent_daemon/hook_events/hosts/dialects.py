@@ -84,7 +84,15 @@ DIALECTS: Mapping[str, Dialect] = {
     "vscode": _COPILOT,
     "copilot": _COPILOT._replace(loads=(*_COPILOT.loads, "claude-md")),
     "opencode": Dialect(
-        tools={"read": "Read", "write": "Write", "edit": "Edit", "bash": "Bash", "patch": PATCH},
+        tools={
+            "read": "Read",
+            "write": "Write",
+            "edit": "Edit",
+            "bash": "Bash",
+            "shell": "Bash",
+            "patch": PATCH,
+        },
+        restarts_after_compaction=False,
         loads=("agents-md",),
     ),
 }
