@@ -1,0 +1,31 @@
+"""From the name under which Cursor keeps a project's transcripts back to the project's folder."""
+
+import contextlib
+import os
+import re
+import sys
+from collections.abc import Iterator
+
+_NOT_IN_NAME = re.compile(r"[^a-z0-9]+")
+
+
+def folder_named(name: str, likely: str) -> str | None:
+    """Returns the folder that has this name, or None if none or several have."""
+    if (slug := _slug(name)) == _slug(likely):
+        return likely
+    drive, _, rest = slug.partition("-")
+    root, slug = (f"{drive}:\\", rest) if sys.platform == "win32" else ("/", slug)
+    found = {os.path.realpath(folder) for folder in _matches(root, slug)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _matches(folder: str, slug: str) -> Iterator[str]:
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            part, path = _slug(name), os.path.join(folder, name)
+            if part and f"{slug}-".startswith(f"{part}-") and os.path.isdir(path):
+                yield from [path] if part == slug else _matches(path, slug[len(part) + 1 :])
+
+
+def _slug(path: str) -> str:
+    return _NOT_IN_NAME.sub("-", path.lower()).strip("-")
