@@ -41,10 +41,11 @@ def responses_events(call, number):
             item |= {"type": "custom_tool_call", "input": given}
         else:
             item |= {"type": "function_call", "arguments": json.dumps(given)}
+    item["id"] = f"item_{number}"
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
-        {"type": "response.output_item.done", "item": item | {"id": f"item_{number}"}},
-        {"type": "response.completed", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "output": [item]}},
     ]
 
 
@@ -59,9 +60,11 @@ def chat_events(call, number):
     delta = {"role": "assistant", "content": REPLY}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
-        delta = {"tool_calls": [{"index": 0, "id": f"call_{number}", "function": function}]}
+        made = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [made]}
     reason = "tool_calls" if call else "stop"
-    return [{"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}]
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    return [chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}]
 
 
 PROTOCOLS = {"/v1/responses": responses_events, "/v1/chat/completions": chat_events}

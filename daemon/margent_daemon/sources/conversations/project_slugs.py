@@ -11,11 +11,11 @@ _NOT_IN_NAME = re.compile(r"[^a-z0-9]+")
 
 def folder_named(name: str, likely: str) -> str | None:
     """Returns the folder that has this name, or None if none or several have."""
-    if (slug := _slug(name)) == _slug(likely):
-        return likely
-    drive, _, rest = slug.partition("-")
-    root, slug = (f"{drive}:\\", rest) if sys.platform == "win32" else ("/", slug)
-    found = {os.path.realpath(folder) for folder in _matches(root, slug)}
+    drive, _, rest = (slug := _slug(name)).partition("-")
+    matches = _matches(f"{drive}:\\", rest) if sys.platform == "win32" else _matches("/", slug)
+    found = {os.path.realpath(folder) for folder in matches}
+    if slug == _slug(likely):  # a folder above it may not be listable
+        found.add(os.path.realpath(likely))
     return found.pop() if len(found) == 1 else None
 
 
