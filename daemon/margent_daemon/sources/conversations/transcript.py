@@ -14,10 +14,12 @@ from margent_daemon.sources.conversations import opencode_store
 from margent_daemon.sources.conversations.readers import (
     claude_code,
     codex,
+    copilot,
     gemini,
     opencode,
     replies,
 )
+from margent_daemon.sources.conversations.readers import cursor as cursor_reader
 from margent_daemon.sources.conversations.readers.model import (
     Command,
     Context,
@@ -34,7 +36,14 @@ from margent_daemon.text.words import stems_of
 
 COMPRESSED = ".jsonl.zst"
 
-_HOSTS = {"gemini": gemini, "codex": codex, "claude-code": claude_code}
+_HOSTS = {
+    "gemini": gemini,
+    "codex": codex,
+    "claude-code": claude_code,
+    "copilot": copilot,
+    "vscode": copilot,
+    "cursor": cursor_reader,
+}
 
 _LONGEST_LINE = 64 * 2**20
 _LONGEST_TEXT = 100_000
@@ -95,6 +104,8 @@ def read_on(cursor: Cursor) -> Piece:
             if cursor.offset and _mark(file, cursor.offset) != cursor.mark:
                 cursor.offset = 0
                 cursor.context = Context(cursor.context.host, folder=cursor.context.folder)
+            if cursor.context.host == "cursor":
+                cursor_reader.identify(cursor.path, cursor.context)
             file.seek(cursor.offset)
             lines = ((file.tell(), record) for record in _records(file))
             _fill(piece, lines, _HOSTS[cursor.context.host].read)

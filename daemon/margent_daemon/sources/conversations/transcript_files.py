@@ -12,17 +12,20 @@ from pathlib import Path
 
 from margent_daemon.projects import registry
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.conversations import opencode_store
+from margent_daemon.sources.conversations import opencode_store, project_slugs
 from margent_daemon.sources.conversations.readers.model import Context
 from margent_daemon.sources.conversations.transcript import COMPRESSED, opening_of
 
 # The variable that moves a host's folder, its default, and the history inside it.
 _CLAUDE = ("CLAUDE_CONFIG_DIR", "~/.claude", "projects")
+_CURSOR = ("", "~/.cursor", "projects")
 _HISTORIES = (
     _CLAUDE,
     ("", "~/.config/claude", "projects"),  # some 1.0 versions
     ("CODEX_HOME", "~/.codex", "sessions"),
     ("CODEX_HOME", "~/.codex", "archived_sessions"),
+    ("COPILOT_HOME", "~/.copilot", "session-state"),
+    _CURSOR,
     ("GEMINI_CLI_HOME", "~", ".gemini/tmp"),
     ("GEMINI_CLI_HOME", "~", ".cache/.gemini/tmp"),  # in its sandbox on macOS
 )
@@ -76,7 +79,8 @@ def with_subagents(transcript: str) -> list[str]:
         return opencode_store.sessions_in(transcript)
     if opencode_store.is_session(transcript):
         return opencode_store.with_subagents(transcript)
-    return [transcript, *below(os.path.splitext(transcript)[0])]
+    cursors = os.path.join(os.path.dirname(transcript), "subagents")
+    return [transcript, *below(os.path.splitext(transcript)[0]), *below(cursors)]
 
 
 def beside(transcript: str) -> list[str]:
@@ -106,7 +110,22 @@ def context_of(call: Call, path: str) -> Context | None:
         opening.folder = _gemini_folder(call, path)
         if opening.agent:  # its file lies in a folder named after the parent session
             opening.session = os.path.basename(os.path.dirname(path))
+    elif opening and opening.host == "vscode":  # only its hook, or the user, names such a file
+        opening.folder = opening.folder or call.caller.folder
+    elif opening and opening.host == "cursor":
+        if (folder := _cursor_folder(call, path)) is None:
+            return None  # it could be of an ignored folder
+        opening.folder = folder
     return opening
+
+
+def _cursor_folder(call: Call, transcript: str) -> str | None:
+    """Finds a Cursor chat's project. Empty for a copy that lies elsewhere, None if in doubt."""
+    projects = Path(_folder(call, *_CURSOR))
+    if not Path(transcript).is_relative_to(projects):
+        return ""
+    name = Path(transcript).relative_to(projects).parts[0]
+    return project_slugs.folder_named(name, call.caller.folder)
 
 
 def _gemini_folder(call: Call, transcript: str) -> str:

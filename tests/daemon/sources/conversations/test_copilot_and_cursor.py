@@ -45,7 +45,7 @@ def said(project):
 
 def test_copilots_conversation_is_kept_without_what_was_injected(project):
     readme = str(project.write("notes.md", "A fifth.\n"))
-    refusal = "Denied by user via preToolUse hook prompt: x. The user provided the following feedback: No"
+    refusal = "Denied by user: rash. The user provided the following feedback: No"
     records = events(
         ("session.start", {"sessionId": "s1", "context": {"cwd": str(project.path)}}),
         ("user.message", {"content": "Add the tax", "transformedContent": "Whole cents"}),
@@ -62,7 +62,7 @@ def test_copilots_conversation_is_kept_without_what_was_injected(project):
     assert [text for kind, text in kept if kind == "human"] == ["Add the tax", "No"]
     assert ("compaction", "Tax was added") in kept
     assert "Whole cents" not in str(kept) and "margent-query" not in str(kept)
-    assert "Add the tax" in project.text("recall", "--file", "src/tax.py")
+    assert "Add the tax" in project.text("recall", "tax", "--file", "src/tax.py")
 
 
 def test_vscode_keeps_its_conversation_and_gets_its_place_back_once(project):
@@ -107,7 +107,7 @@ def test_cursors_conversation_goes_to_its_project_with_its_time(project):
     assert home.json("index-chat")["messages"] == 3
     assert said(project)[:2] == [("assistant", "Adding it."), ("human", "Add the tax")]
     assert "2026-03-02T07:41" in project.text("chat", "list", "--json")
-    assert "Add the tax" in project.text("recall", "--file", "src/tax.py")
+    assert "Add the tax" in project.text("recall", "tax", "--file", "src/tax.py")
     transcript.write_text(transcript.read_text().replace("success", "successful") * 2)
     assert home.json("index-chat")["messages"] == 3
 

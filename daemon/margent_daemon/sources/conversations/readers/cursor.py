@@ -51,7 +51,9 @@ def read(record: Record, context: Context) -> Iterator[Message]:
     for message in _messages(text_at(record, "role"), blocks, context):
         if message.text:
             before = context.last_id or context.session + context.agent
-            message.uuid = context.last_id = str(uuid.uuid5(uuid.NAMESPACE_OID, before + message.text))
+            message.uuid = context.last_id = str(
+                uuid.uuid5(uuid.NAMESPACE_OID, before + message.text)
+            )
             yield message
 
 
