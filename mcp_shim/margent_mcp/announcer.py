@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from margent_client.connection import Connection
-from margent_client.requests import request_for, send
+from margent_client.requests import send
 from margent_mcp import gateway
+from margent_mcp.roots import Roots
 from margent_protocol import frames
 from margent_protocol.address import data_folder
 from margent_protocol.operations.gateway import CHANGED, FOLDER
@@ -24,8 +25,9 @@ _PATIENCE_SECONDS = 2.0  # for a cold daemon; what comes later is announced as a
 
 
 class Announcer(threading.Thread):
-    def __init__(self, on_change: Callable[[], None]) -> None:
+    def __init__(self, roots: Roots, on_change: Callable[[], None]) -> None:
         super().__init__(daemon=True)
+        self._roots = roots
         self._on_change = on_change
         self._lock = threading.Lock()
         self._has_looked = threading.Event()
@@ -46,14 +48,15 @@ class Announcer(threading.Thread):
         seen = None
         while True:
             version = _version()
-            is_current = version in (None, seen) or self._refresh(new_session=seen is None)
-            seen = version if is_current else seen
+            now = None if version is None else (version, self._roots.chosen)
+            is_current = now in (None, seen) or self._refresh(new_session=seen is None)
+            seen = now if is_current else seen
             self._has_looked.set()
             time.sleep(_WATCH_SECONDS if is_current else _RETRY_SECONDS)
 
     def _refresh(self, *, new_session: bool) -> bool:
         connection, order = Connection(), gateway.listing(new_session=new_session)
-        answer = send(connection, request_for(*order, channel="mcp"))
+        answer = send(connection, self._roots.request_for(order))
         connection.close()
         tools = gateway.definitions(answer)
         with self._lock:

@@ -11,9 +11,10 @@ from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
 from margent_client.connection import Connection
-from margent_client.requests import request_for, send
+from margent_client.requests import send
 from margent_mcp import folder, gateway, messages
 from margent_mcp.announcer import Announcer
+from margent_mcp.roots import Roots
 
 _LINGER_SECONDS = 15.0  # for calls still running when stdin ends; the daemon finishes them anyway
 _turns = threading.Semaphore(16)  # so that a flood of calls cannot use up the file descriptors
@@ -33,7 +34,8 @@ class Server:
         self._output = output
         self._writing = threading.Lock()
         self._calls: list[_RunningCall] = []
-        self._announcer = Announcer(lambda: self._write(messages.LIST_CHANGED))
+        self._roots = Roots(self._write)
+        self._announcer = Announcer(self._roots, lambda: self._write(messages.LIST_CHANGED))
 
     def serve(self, lines: BinaryIO) -> None:
         for line in lines:
@@ -43,7 +45,7 @@ class Server:
                     with self._announcer.telling() as republished:
                         self._write(messages.listed(request_id, republished))
                 case messages.Call() as call:
-                    self._calls.append(_RunningCall(call, self._write))
+                    self._calls.append(_RunningCall(call, self._roots, self._write))
                     self._calls[-1].start()
                 case messages.Cancellation(request_id):
                     for running in self._calls:
@@ -51,6 +53,7 @@ class Server:
                             running.cancel()
                 case dict() as message:
                     self._write(message)
+            self._roots.hear(line)
         deadline = time.monotonic() + _LINGER_SECONDS
         for running in self._calls:
             running.join(deadline - time.monotonic())
@@ -65,22 +68,28 @@ class Server:
 
 
 class _RunningCall(threading.Thread):
-    def __init__(self, call: messages.Call, write: Callable[[messages.Message], None]) -> None:
+    def __init__(
+        self, call: messages.Call, roots: Roots, write: Callable[[messages.Message], None]
+    ) -> None:
         super().__init__(daemon=True)
         self.call = call
         self._write = write
         self._connection = Connection()
         folder.follow_data()
-        self._request = request_for(call.order.op, call.order.fields, channel="mcp")
+        self._roots = roots
+        self._request_id = b""
         self._is_relayed = call.order.op == gateway.CALL
         self._is_cancelled = False
         self._reported = -1
 
     def run(self) -> None:
+        self._roots.refresh()
+        request = self._roots.request_for(self.call.order)
+        self._request_id = request.id
         with _turns:
             if self._is_cancelled:
                 return
-            answer = send(self._connection, self._request, self._report)
+            answer = send(self._connection, request, self._report)
             self._connection.close()
         if not self._is_cancelled:
             reply = messages.relayed if self._is_relayed else messages.answered
@@ -88,7 +97,7 @@ class _RunningCall(threading.Thread):
 
     def cancel(self) -> None:
         self._is_cancelled = True
-        self._connection.cancel(self._request.id)
+        self._connection.cancel(self._request_id)
 
     def _report(self, text: str, done: int, total: int) -> None:
         if self._is_cancelled:
