@@ -12,6 +12,7 @@ OBJECT = {"type": "object"}
 NAMES = ("reply", "where", "hang", "crash", "go_deaf", "grow", "count", "entrench", "odd.name")
 TOOLS = [{"name": name, "inputSchema": OBJECT} for name in NAMES]
 TOOLS[0] |= {"annotations": {"readOnlyHint": True}, "x-vendor": {"kept": None}}
+LISTENING = {}
 STUBBORN = "import signal, time; signal.signal(15, signal.SIG_IGN); print(); time.sleep(300)"
 
 
@@ -50,7 +51,7 @@ def call(request_id, params):
             return None
         case "grow":
             TOOLS.append({"name": "grown", "inputSchema": OBJECT})
-            say(method="notifications/tools/list_changed")
+            say(method="notifications/tools/list_changed", params=LISTENING)
         case "count":
             token = params["_meta"]["progressToken"]
             report = {"progressToken": token, "progress": 0.5, "total": 1, "message": "half"}
@@ -78,6 +79,26 @@ def answer(request_id, method, params):
     return call(request_id, params) if method == "tools/call" else {"result": {}}
 
 
+def answer_as_of_2026(request_id, method, params):
+    """Speaks only MCP 2026-07-28, which has no handshake and hands a call back for input."""
+    if params.get("_meta", {}).get("io.modelcontextprotocol/protocolVersion") != "2026-07-28":
+        versions = {"supported": ["2026-07-28"], "requested": "2025-11-25"}
+        return {"error": {"code": -32022, "message": "unsupported", "data": versions}}
+    if method == "server/discover":
+        offers = {"tools": {"listChanged": True}}
+        about = {"supportedVersions": ["2026-07-28"], "capabilities": offers}
+        return {"result": about | {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}}
+    if method == "subscriptions/listen":
+        LISTENING["_meta"] = {"io.modelcontextprotocol/subscriptionId": request_id}
+        honoured = LISTENING | {"notifications": params["notifications"]}
+        return say(method="notifications/subscriptions/acknowledged", params=honoured)
+    if params.get("requestState") == "asked":
+        return text(params["inputResponses"])
+    if params.get("name") == "grow" and not LISTENING:
+        return text([])
+    return answer(request_id, method, params)
+
+
 def note(line):
     with open(os.environ.get("HEARD", os.devnull), "a") as heard:
         heard.write(line)
@@ -91,7 +112,8 @@ def main():
         note(line)
         match json.loads(line):
             case {"id": request_id, "method": method, **rest}:
-                if reply := answer(request_id, method, rest.get("params", {})):
+                speak = answer_as_of_2026 if os.environ.get("MODERN") else answer
+                if reply := speak(request_id, method, rest.get("params", {})):
                     say(id=request_id, **reply)
 
 

@@ -16,6 +16,7 @@ import mcp_types
 import msgspec
 import trio
 from mcp import ClientSession, StdioServerParameters, stdio_client
+from mcp.client.subscriptions import listen
 from mcp.shared.dispatcher import CallOptions
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
@@ -32,6 +33,9 @@ _KEPT_BYTES = 16_384  # of stderr, in memory only
 _TOLD_CHARS = 300
 _SHORTEST_SECRET = 4
 _LAST_WORDS_SECONDS = 1.0
+_MOST_ROUNDS = 10  # of one call that the server hands back for more input
+_ROUND_SECONDS = 0.1
+_CLIENT = {"name": "margent", "version": VERSION}
 _KEEPERS_LINE = re.compile(f"{supervisor.MARK}(pid|end|cut) (.*)\n")
 
 
@@ -55,9 +59,19 @@ class _Page(msgspec.Struct, rename="camel"):
     next_cursor: str | None = None
 
 
+class _InputRequest(msgspec.Struct):
+    method: str
+
+
+class _Unfinished(msgspec.Struct, rename="camel"):
+    input_requests: dict[str, _InputRequest] | None = None
+    request_state: str | None = None
+
+
 class Link:
     _dispatcher: JSONRPCDispatcher[Any]
     _session: ClientSession
+    _listeners: trio.Nursery
 
     def __init__(self, server: Registration, folder: str) -> None:
         self.pid: int | None = None
@@ -82,18 +96,20 @@ class Link:
                 async with stdio_client(started, errlog) as streams:
                     errlog.close()
                     self._dispatcher = JSONRPCDispatcher(*streams)
-                    async with ClientSession(
+                    self._session = ClientSession(
                         dispatcher=self._dispatcher,
-                        client_info=mcp_types.Implementation(name="margent", version=VERSION),
+                        client_info=mcp_types.Implementation.model_validate(_CLIENT),
                         list_roots_callback=self._roots if self._is_in_project() else None,
                         message_handler=self._notified,
-                    ) as self._session:
+                    )
+                    async with self._session, trio.open_nursery() as self._listeners:
                         yield
+                        self._listeners.cancel_scope.cancel()
                 nursery.cancel_scope.relative_deadline = _LAST_WORDS_SECONDS
 
     async def greet(self) -> None:
         try:
-            await self._session.initialize()
+            await self._negotiate()
         except ConnectionClosedError:
             raise GoneError from None
         except (MCPError, RuntimeError, ValueError) as error:
@@ -130,6 +146,8 @@ class Link:
 
         options: CallOptions = {"on_progress": report} if on_progress else {}
         try:
+            if self._session.discover_result:
+                return Called(await self._ask_in_rounds(method, params, options))
             return Called(await self._dispatcher.send_raw_request(method, params, options))
         except ConnectionClosedError:
             self.is_broken = True
@@ -145,6 +163,59 @@ class Link:
         lines = self._masked(said).strip().splitlines()
         telling = [line for line in lines if "error" in line.casefold()] or lines
         return ": ".join([self._ending or "it ended", *map(self._fit_to_show, telling[-1:])])
+
+    async def _negotiate(self) -> None:
+        """Tries the older handshake first, since some servers end at a method they do not know."""
+        try:
+            await self._session.initialize()
+        except ConnectionClosedError:
+            raise
+        except MCPError as refusal:
+            try:
+                offers = (await self._session.discover()).capabilities
+            except (MCPError, ValueError):
+                raise refusal from None
+            if offers.tools and offers.tools.list_changed:
+                self._listeners.start_soon(self._listen)
+
+    async def _listen(self) -> None:
+        """Subscribes to changes of the tools, which MCP 2026-07-28 tells only on request."""
+        with contextlib.suppress(MCPError, RuntimeError, TimeoutError):
+            async with listen(self._session, tools_list_changed=True) as changes:
+                async for _ in changes:
+                    self.has_new_tools = True
+
+    async def _ask_in_rounds(
+        self, method: str, params: dict[str, Any], options: CallOptions
+    ) -> dict[str, Any]:
+        """Asks as MCP 2026-07-28 does, and returns a result that earlier revisions can carry."""
+        meta = params.get("_meta", {}) | {
+            mcp_types.PROTOCOL_VERSION_META_KEY: self._session.protocol_version,
+            mcp_types.CLIENT_INFO_META_KEY: _CLIENT,
+            mcp_types.CLIENT_CAPABILITIES_META_KEY: {"roots": {}} if self._is_in_project() else {},
+        }
+        given: dict[str, Any] = {}
+        for _ in range(_MOST_ROUNDS):
+            sent = params | given | {"_meta": meta}
+            result = await self._dispatcher.send_raw_request(method, sent, options)
+            if result.pop("resultType", None) != "input_required":
+                return result
+            given = await self._input_for(result)
+            await trio.sleep(_ROUND_SECONDS)
+        raise WorkerError(f"{self._server.name} keeps asking for more input")
+
+    async def _input_for(self, result: dict[str, Any]) -> dict[str, Any]:
+        try:
+            wanted = msgspec.convert(result, _Unfinished)
+        except msgspec.ValidationError as error:
+            raise WorkerError(f"{self._server.name} gave a malformed answer: {error}") from None
+        requests = wanted.input_requests or {}
+        if any(each.method != "roots/list" for each in requests.values()):
+            raise WorkerError(f"{self._server.name} asks for input that the gateway cannot give")
+        roots = [{"uri": Path(self._folder).as_uri()}] if self._is_in_project() else []
+        given: dict[str, Any] = {"inputResponses": {key: {"roots": roots} for key in requests}}
+        state = wanted.request_state
+        return given if state is None else given | {"requestState": state}
 
     def _is_in_project(self) -> bool:
         return self._server.per_worktree or self._server.project is not None
