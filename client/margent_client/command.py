@@ -60,7 +60,7 @@ def _is_local(words: list[str]) -> bool:
 
 def _run_in_daemon(words: list[str]) -> None:
     """Exits with the daemon's answer, unless that is to parse the words here."""
-    connection, start = Connection(), asking()
+    connection, start = Connection(), asking(may_sync="sync" in words)
     request = wire.pack_flat(wire.ARGV, *start, os.fsencode("\0".join(words)))
     try:
         reply = connection.exchange(request, show_progress)

@@ -8,7 +8,7 @@ import os
 
 from margent_client.transport import Stream
 from margent_protocol import VERSION, wire
-from margent_protocol.address import LOG, data_folder
+from margent_protocol.address import LOG, SYNC_COPY, data_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,14 +25,20 @@ _IN_SANDBOX = (
 )
 
 
-def asking() -> tuple[bytes, bytes, bytes]:
-    """The start of every request: a new id, this process's folder and its listed variables."""
+def asking(*, may_sync: bool = False) -> tuple[bytes, bytes, bytes]:
+    """The start of every request: a new id, this process's folder and its listed variables.
+
+    On a machine that syncs, the whole environment follows after an empty entry, for git alone.
+    """
     try:
         folder = os.getcwdb()
     except FileNotFoundError:
         folder = b""
     pairs = [f"{name}={os.environ[name]}" for name in wire.CALLER_VARIABLES if name in os.environ]
-    return os.urandom(16), folder, os.fsencode("\0".join(pairs))
+    variables = "\0".join(pairs)
+    if may_sync or os.path.isdir(os.path.join(data_folder(), SYNC_COPY)):
+        variables += "\0\0" + "\0".join(map("=".join, os.environ.items()))
+    return os.urandom(16), folder, os.fsencode(variables)
 
 
 def receive_frame(stream: Stream) -> bytes:

@@ -13,6 +13,7 @@ HOST_FOLDERS = ".hosts"  # an empty folder for each host that has no project ope
 LOCK = "daemon.lock"
 LOG = "daemon.log"
 BACKUPS = ".backups"  # a folder for each store
+SYNC_COPY = ".sync"  # of the remote, which can be deleted at any time
 # Left in a data folder that has moved; holds the new path.
 POINTER = "moved-to"
 

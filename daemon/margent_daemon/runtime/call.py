@@ -61,6 +61,7 @@ class Caller:
     request_id: bytes = b""  # the same when a caller sends its request again
     # For a hook, whose jobs would share the interpreter with it: what to start once it is answered.
     deferred: list[Callable[[], None]] | None = None
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # only for sync's git
 
     @property
     def is_agent(self) -> bool:
@@ -365,7 +366,8 @@ class Call:
 
     def in_background(self, key: str, work: Callable[["Call"], None]) -> None:
         """Run `work` as a job, in a call of its own from the same place."""
-        caller = Caller(self.caller.folder, self.caller.variables, self.caller.instance, "job")
+        own = self.caller
+        caller = Caller(own.folder, own.variables, own.instance, "job", environment=own.environment)
 
         def job() -> None:
             self.core.scheduler.give_way()

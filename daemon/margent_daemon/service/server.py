@@ -204,8 +204,10 @@ class Server:
         cancelled: threading.Event,
         deferred: list[Callable[[], None]],
     ) -> Answer:
-        pairs = os.fsdecode(request.variables).split("\0")
-        variables = dict(pair.partition("=")[::2] for pair in pairs if pair)
+        variables, environment = (
+            dict(pair.partition("=")[::2] for pair in part.split("\0") if pair)
+            for part in os.fsdecode(request.variables).partition("\0\0")[::2]
+        )
         is_hook = isinstance(request, frames.Hook)
         try:
             self._lifetime.set_idle_minutes(variables.get("MARGENT_IDLE_MINUTES"))
@@ -221,6 +223,7 @@ class Server:
             cancelled=cancelled,
             on_progress=report,
             deferred=deferred if is_hook else None,
+            environment=environment,
         )
         return await trio.to_thread.run_sync(
             self._dispatcher.answer,

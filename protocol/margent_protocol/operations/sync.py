@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from margent_protocol.address import SYNC_COPY
 from margent_protocol.declaration import (
     Effect,
     Id,
@@ -15,7 +16,7 @@ from margent_protocol.declaration import (
     option,
 )
 
-FOLDER = ".sync"  # in the data folder: a copy of the remote, which can be deleted at any time
+FOLDER = SYNC_COPY
 
 Switch = Literal["on", "off"]
 

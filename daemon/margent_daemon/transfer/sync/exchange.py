@@ -14,7 +14,7 @@ from margent_daemon.store.records import new_id
 from margent_daemon.store.stores import GLOBAL, REGISTRY
 from margent_daemon.transfer.sync import cursors, remote_format
 from margent_daemon.transfer.sync.cursors import Mark, Progress
-from margent_daemon.transfer.sync.git_remote import Files, GitRemote, SyncError
+from margent_daemon.transfer.sync.git_remote import Files, GitRemote, OtherHashError, SyncError
 from margent_daemon.transfer.sync.inbox import Inbox
 from margent_daemon.transfer.sync.outbox import Outbox
 from margent_daemon.transfer.sync.projects import Projects
@@ -81,6 +81,10 @@ class _Exchange:
             try:
                 if commit:
                     self._mirror.push(commit)
+            except OtherHashError:
+                if attempt == _ATTEMPTS:
+                    raise
+                tip = self._mirror.fetch()
             except SyncError:
                 self._call.caller.cancelled.wait(random.random() * attempt * _BACKOFF_SECONDS)
                 if attempt == _ATTEMPTS or tip == (tip := self._mirror.fetch()):
@@ -128,7 +132,7 @@ class _Exchange:
 
         def leave_out(entry: remote_format.Entry) -> None:
             outbox.sent -= 1
-            inbox.skip(f"sending {entry.name}: it is {too_large(remote_format.LARGEST_PARCEL)}")
+            inbox.skip(f"sending {entry.name}: it is {too_large(remote_format.LARGEST_SENT)}")
 
         def outgoing() -> Iterator[tuple[str, bytes]]:
             yield from remote_format.packed(outbox.entries(before or {}), parcels, leave_out)

@@ -13,9 +13,9 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
-from margent_daemon.projects.sync_state import without_credentials
 from margent_daemon.runtime.call import Call
 from margent_daemon.text.layout import gist
+from margent_daemon.transfer.sync import environments
 from margent_protocol.errors import MargentError
 from margent_protocol.operations.sync import FOLDER
 from margent_protocol.system import disk, processes
@@ -31,7 +31,6 @@ _BYTES_AT_ONCE = 4 * 2**20
 _CONFIGURATION = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
-    "credential.interactive=false",
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
     "http.lowSpeedLimit=1",
@@ -40,21 +39,17 @@ _CONFIGURATION = (
     "push.followTags=false",
     "push.pushOption=",
 )
-_VARIABLES = {
-    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
-    "GIT_ASKPASS": "",
-    "GIT_TERMINAL_PROMPT": "0",
-    "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "LC_ALL": "C",
-}
-_FROM_THE_CALLER = ("HOME", "SSH_AUTH_SOCK", "GIT_SSH_COMMAND", "HTTPS_PROXY")
+_HASHES = {40: "sha1", 64: "sha256"}  # by the length of an id
 
 Files = dict[str, str]  # a blob's id for each path
 
 
 class SyncError(MargentError):
     code = "sync_failure"
+
+
+class OtherHashError(SyncError):
+    """The remote names objects by another hash, which a new copy of it now uses too."""
 
 
 class GitRemote:
@@ -64,16 +59,16 @@ class GitRemote:
         self._call = call
         self._url = url
         self._folder = call.core.data / FOLDER
-        given = call.caller.variables
-        passed = {name: given[name] for name in _FROM_THE_CALLER if name in given}
-        self._env = os.environ | passed | _VARIABLES
+        self._env, *self._other_envs = environments.to_try(call)
 
     def fetch(self) -> str | None:
         """The remote's latest commit, if it has the branch."""
         self._prepare()
-        listed = self._git("ls-remote", "--", self._url, BRANCH, seconds=_ANSWER_SECONDS).split()
+        listed = self._listed()
         if BRANCH.encode() not in listed:
             return None
+        if (theirs := _HASHES.get(len(listed[0]))) and theirs != self._hash():
+            self._create(theirs)
         if listed[0].decode() != self._fetched():
             self._git("fetch", "--quiet", "--no-tags", "--", self._url, f"+{BRANCH}:{BRANCH}")
         return self._fetched()
@@ -121,7 +116,13 @@ class GitRemote:
 
     def push(self, commit: str) -> None:
         """Pushes without force, so it fails if another machine got there first."""
-        self._git("push", "--quiet", "--no-verify", "--", self._url, f"{commit}:{BRANCH}")
+        try:
+            self._git("push", "--quiet", "--no-verify", "--", self._url, f"{commit}:{BRANCH}")
+        except SyncError as error:
+            if "hash algorithm" not in str(error):  # an empty remote tells it in no other way
+                raise
+            self._create("sha256" if _HASHES[len(commit)] == "sha1" else "sha1")
+            raise OtherHashError(str(error)) from None
         self._git("update-ref", BRANCH, commit)
 
     def tidy(self) -> None:
@@ -148,11 +149,30 @@ class GitRemote:
 
     def _prepare(self) -> None:
         if not all((self._folder / name).exists() for name in ("HEAD", "objects", "refs")):
-            self.discard()
-            self._folder.mkdir(mode=0o700)
-            self._git("init", "--quiet", "--bare", "--template=")
-        for lock in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
+            self._create("sha1")
+        for lock in (*self._folder.glob("*.lock"), *self._folder.glob("ref*/**/*.lock")):
             lock.unlink()  # left by a git that was killed
+
+    def _create(self, hash_name: str) -> None:
+        self.discard()
+        self._folder.mkdir(mode=0o700)
+        self._git("init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}")
+
+    def _hash(self) -> str:
+        return self._git("rev-parse", "--show-object-format").decode().strip()
+
+    def _listed(self) -> list[bytes]:
+        """Asks for the remote's branch, and keeps to the first environment that reaches it."""
+        try:
+            listed = self._git("ls-remote", "--", self._url, BRANCH, seconds=_ANSWER_SECONDS)
+        except SyncError:
+            if not self._other_envs:
+                raise
+            self._env = self._other_envs.pop(0)
+            self._prepare()
+            return self._listed()
+        environments.note_success(self._call, self._env)
+        return listed.split()
 
     def _fetched(self) -> str | None:
         return self._resolved(BRANCH)
@@ -166,7 +186,8 @@ class GitRemote:
     def _git(
         self, *words: str, stdin: IO[bytes] | None = None, seconds: float = _TRANSFER_SECONDS
     ) -> bytes:
-        options = [word for setting in _CONFIGURATION for word in ("-c", setting)]
+        settings = (*_CONFIGURATION, *environments.settings_for(self._env))
+        options = [word for setting in settings for word in ("-c", setting)]
         try:
             git = subprocess.Popen(
                 ["git", *options, f"--git-dir={self._folder}", *words],
@@ -184,7 +205,7 @@ class GitRemote:
             output, errors = self._outcome(git, seconds)
         if not git.returncode:
             return output
-        reason = gist(without_credentials(errors.decode(errors="replace")), _REASON_CHARS)
+        reason = gist(environments.masked(errors, self._env), _REASON_CHARS)
         if reason and (self._url not in words or "objects/" in reason):
             self.discard()  # the copy may be damaged, and the next sync makes a new one
         raise SyncError(f"git {words[0]}: {reason}")

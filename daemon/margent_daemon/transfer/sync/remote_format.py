@@ -14,7 +14,8 @@ from margent_daemon.transfer.sync.git_remote import Files, SyncError
 
 INDEX = "margent.json"
 FORMAT = 1  # rises only if an older version could do harm by going on
-LARGEST_PARCEL = 256 * 2**20  # bytes; a conversation is one entry, and is never split
+LARGEST_PARCEL = 256 * 2**20  # bytes, of one that is read
+LARGEST_SENT = 100 * 2**20  # GitHub's limit; a conversation is one entry, and is never split
 LARGEST_INDEX = 4 * 2**20
 
 _PARCELS = "parcels/"
@@ -90,11 +91,11 @@ def packed(
     parcel = bytearray()
     for entry in entries:
         line = msgspec.json.encode(entry) + b"\n"
-        if len(line) > LARGEST_PARCEL:
+        if len(line) > LARGEST_SENT:
             if leave_out:
                 leave_out(entry)
             continue
-        if len(parcel) + len(line) > LARGEST_PARCEL:
+        if len(parcel) + len(line) > LARGEST_SENT:
             yield next(paths), bytes(parcel)
             parcel.clear()
         parcel += line

@@ -13,12 +13,13 @@ def values(folder):
 def test_the_page_gives_the_limits():
     page = (REPOSITORY / "docs/limits.md").read_text(encoding="utf-8")
     assert f"may have {remote_format.LARGEST_PARCEL // 2**20} MB" in page
+    assert f"over {remote_format.LARGEST_SENT // 2**20} MB" in page
     assert f"`{remote_format.INDEX}` over {remote_format.LARGEST_INDEX // 2**20} MB" in page
 
 
 def test_what_is_too_large_or_clashes_is_named_and_the_rest_arrives(three, tmp_path, monkeypatch):
     a, b, _ = three
-    monkeypatch.setattr(remote_format, "LARGEST_PARCEL", 1_000)
+    monkeypatch.setattr(remote_format, "LARGEST_SENT", 1_000)
     long = a.add("essay", "word " * 300)
     for n in "1234":
         a.add(f"port {n}", n)
