@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from margent_daemon.hook_events.hosts import mcp_tools
 from margent_daemon.hook_events.payload import Event
 
 _LARGEST_FILE_BYTES = 4 * 2**20
@@ -12,6 +13,8 @@ _LARGEST_FILE_BYTES = 4 * 2**20
 def before_and_after(event: Event, path: str) -> tuple[str, str]:
     """Returns the text before and after an edit: the whole file, if the edit applies to it."""
     given, current = event.tool_input, current_text(path)
+    if source := _text(given, mcp_tools.SOURCE):
+        return current, current_text(os.path.join(event.cwd or "", os.path.expanduser(source)))
     if event.tool_name == "Write":
         return current, _text(given, "content")
     if event.tool_name == "NotebookEdit":

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from margent_daemon.guard import judge
 from margent_daemon.hook_events import gates, guard_verdicts, rule_limit
 from margent_daemon.hook_events.entries import LABEL, entry_for
+from margent_daemon.hook_events.hosts import loaded_files, mcp_tools
 from margent_daemon.hook_events.ledger import Entry, Ledger
-from margent_daemon.hook_events.payload import Response
+from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.projects.resolver import Ignored
 from margent_daemon.runtime.call import Call
 from margent_daemon.runtime.log import describe
@@ -38,7 +39,7 @@ class Block(NamedTuple):
     entries: list[Entry]
 
 
-def touching(call: Call, typed_paths: Sequence[str]) -> list[Touch]:
+def touching(call: Call, typed_paths: Sequence[str], *, is_unseen: bool = False) -> list[Touch]:
     """Finds the rules for these files. Call it before the ledger: it may register a project."""
     touches = []
     for typed in typed_paths:
@@ -46,11 +47,40 @@ def touching(call: Call, typed_paths: Sequence[str]) -> list[Touch]:
             file = by_path.locate(call, call.path(typed))
         except Ignored:
             continue
-        if not any(gates.are_paused(call, name) for name in call.instances_of(file.checkout)):
-            touches.append(
-                Touch(file, *rule_limit.thinned(call, file, by_path.matching(call, file)))
-            )
+        found = set[str]()
+        for each in (file, *by_path.in_outer_projects(call, file)):
+            if any(gates.are_paused(call, name) for name in call.instances_of(each.checkout)):
+                continue
+            matches = [
+                match
+                for match in by_path.matching(call, each)
+                if each is file or (by_path.names_a_folder(match) and match.revision not in found)
+            ]
+            found.update(match.revision for match in matches)
+            thinned = rule_limit.thinned(call, each, matches, is_unseen=is_unseen)
+            touches.append(Touch(each, *thinned))
     return [touch for touch in touches if touch.matches or touch.passed_over]
+
+
+def touched_by(call: Call, event: Event, ledger: Ledger) -> list[Touch]:
+    """Finds the rules for the file of a tool that reads or edits one."""
+    given = event.tool_input
+    touches = touching(call, [event.file or ""], is_unseen=mcp_tools.BY_SERVER in given)
+    ledger.note_loaded_by_host(
+        match.revision
+        for touch in touches
+        for match, reason in touch.passed_over.items()
+        if reason == loaded_files.REASON
+    )
+    if not isinstance(source := given.get(mcp_tools.SOURCE), str):
+        return touches
+    # A ban that covered the text where it was is not broken by moving it.
+    covered = {match.revision for touch in touching(call, [source]) for match in touch.matches}
+
+    def excused(match: Match) -> Match:
+        return match._replace(forbids=False) if match.revision in covered else match
+
+    return [touch._replace(matches=[*map(excused, touch.matches)]) for touch in touches]
 
 
 def inform(call: Call, ledger: Ledger, touches: list[Touch], response: Response) -> None:

@@ -4,6 +4,7 @@ It lives in the registry, where no indexer ever holds the lock, and keeps no sto
 """
 
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import apsw
@@ -23,6 +24,7 @@ _KEPT_DAYS = 45  # longer than a host keeps a session that could be resumed
 _MOST_SESSIONS = 10_000
 _MOST_INJECTIONS = 50_000
 _SESSIONS_NAMED = 5
+_MOST_READERS = 1_000
 
 
 class Entry(NamedTuple):
@@ -47,6 +49,10 @@ class Row(NamedTuple):
     tool_use_id: str | None
 
 
+class _LoadedByHosts(dict[tuple[str, str], set[str]]):
+    """The rules that each reader's host gave it. Losing these costs one repetition."""
+
+
 class Ledger:
     """What one session or subagent has been shown, as one hook call sees it.
 
@@ -64,7 +70,15 @@ class Ledger:
         self._stand_in: Db | None = None
 
     def has_shown(self, key: str) -> bool:
-        return key in self._shown()
+        loaded = self._call.core.state(_LoadedByHosts).get(self._reader, ())
+        return key in loaded or key in self._shown()
+
+    def note_loaded_by_host(self, keys: Iterable[str]) -> None:
+        loaded = self._call.core.state(_LoadedByHosts)
+        for key in keys if self._event.session_id else ():
+            loaded.setdefault(self._reader, set()).add(key)
+        if len(loaded) > _MOST_READERS:
+            del loaded[next(iter(loaded))]
 
     def was_read(self, key: str) -> bool:
         """Whether the model has read an entry, which it does only after its batch of tools."""
@@ -112,6 +126,7 @@ class Ledger:
         self._states = None
 
     def start_afresh(self) -> None:
+        self._call.core.state(_LoadedByHosts).pop(self._reader, None)
         query = "UPDATE injections SET state = 'compacted' WHERE session = ? AND agent = ?"
         self._db.execute(query, self._reader)
         self._states = None

@@ -70,6 +70,10 @@ class HostFiles:
             return is_at_root and format_name in self._dialect.loads
         return format_name in _OWN_FORMATS and self._reaches(_folder_covered(root, file))
 
+    def covers_launch(self, root: str, file: str) -> bool:
+        """Whether a rule file is for the folder in which the host was launched, or one above."""
+        return is_within(self._launched, _folder_covered(root, file))
+
     def _reaches(self, folder: str) -> bool:
         """Whether a folder lies above or below the one in which the host was launched."""
         if folder not in self._reached:

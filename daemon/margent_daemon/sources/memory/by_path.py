@@ -1,11 +1,15 @@
 """The memories that apply to a file."""
 
+import contextlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from margent_daemon.projects import git
 from margent_daemon.projects.registry import Checkout
+from margent_daemon.projects.resolver import Ignored
 from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.runtime.lookup import Found
 from margent_daemon.sources.memory.index import MEMORIES
@@ -52,6 +56,26 @@ def locate(call: Call, path: str) -> File:
     return File(
         path, (checkout and checkout.relative(path)) or paths.slashed(path).lstrip("/"), checkout
     )
+
+
+def in_outer_projects(call: Call, file: File) -> Iterator[File]:
+    """Yields a file of a submodule or a nested clone as each project around it names it."""
+    if not (inner := file.checkout):
+        return
+    outer, root = [call.checkout], inner.root
+    while (parent := os.path.dirname(root)) != root and (around := git.find(parent, call.home)):
+        with contextlib.suppress(Ignored):
+            outer += filter(None, [call.checkout_of_file(root)])
+        root = around.root
+    for checkout in {each.root: each for each in outer}.values():
+        is_around = checkout.project.id != inner.project.id and checkout.relative(inner.root)
+        if is_around and (name := checkout.relative(file.path)):
+            yield File(file.path, name, checkout)
+
+
+def names_a_folder(match: Match) -> bool:
+    """Whether a pattern asks for more of a path than the file's name."""
+    return bool(match.pattern.rpartition("/")[0].strip("*/"))
 
 
 def matching(call: Call, file: File) -> list[Match]:
