@@ -96,6 +96,8 @@ def _check_host(host: Host, data: str, is_answering: bool) -> Iterator[Check]:
         if missing := sorted(wanted - {command.event or "" for command in found}):
             summary = f"not registered for {', '.join(missing)}" if found else "not registered"
             yield Check(name, "fault", summary, str(file), REPAIR)
+        elif unheard := _unheard_tools(list(part.find(whole)), found):
+            yield Check(name, "fault", f"not registered for {unheard}", str(file), REPAIR)
         elif not is_answering:
             yield Check(name, "note", "registered, but not run, since that takes the daemon")
         else:
@@ -104,10 +106,26 @@ def _check_host(host: Host, data: str, is_answering: bool) -> Iterator[Check]:
             yield probes.as_check(name, worst, REPAIR)
 
 
+def _unheard_tools(wanted: list[Command], found: list[Command]) -> str:
+    """Names the tools that an older registration's matchers leave out."""
+    unheard = []
+    for hook in wanted:
+        heard = {tool for each in found if each.event == hook.event for tool in _tools_of(each)}
+        if heard.isdisjoint({"", "*", ".*"}):
+            unheard += [tool for tool in _tools_of(hook) if tool and tool not in heard]
+    return ", ".join(dict.fromkeys(unheard))
+
+
+def _tools_of(hook: Command) -> list[str]:
+    return [tool.strip("^()$") for tool in hook.matcher.split("|")]
+
+
 def _distinct(commands: list[Command]) -> list[Command]:
     """Returns one hook for each command line, on the event before a tool if it has one."""
     ranked = sorted(commands, key=lambda command: command.event in unguarded.EVENTS)
-    return list({repr(command._replace(event=None)): command for command in ranked}.values())
+    return list(
+        {repr(command._replace(event=None, matcher="")): command for command in ranked}.values()
+    )
 
 
 def _probe(command: Command, data: str) -> probes.Outcome:

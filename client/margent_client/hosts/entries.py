@@ -93,7 +93,8 @@ class Hooks:
         for event in hooks:
             for entry in existing(hooks, event, []):
                 for handler in _our_handlers(entry):
-                    yield Command(*_parsed(handler["command"]), event, handler["command"])
+                    line, matcher = handler["command"], str(entry.get("matcher") or "")
+                    yield Command(*_parsed(line), event, line, matcher)
 
 
 def _line(words: Sequence[str], variables: Mapping[str, str]) -> str:

@@ -31,6 +31,7 @@ class Command(NamedTuple):
     variables: dict[str, str]
     event: str | None = None  # of a hook, by the host's name for it
     line: str | None = None  # if the host gives it to a shell
+    matcher: str = ""  # the tools that a hook is for; empty for all
 
 
 class ServerTable(NamedTuple):

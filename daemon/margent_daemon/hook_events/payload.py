@@ -9,6 +9,7 @@ import msgspec
 
 from margent_daemon.sources.conversations.readers.outcomes import Outcome, of_claude
 from margent_daemon.text.layout import tokens_in
+from margent_daemon.text.shell import SHELLS, Shell
 
 EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 
@@ -68,7 +69,11 @@ class Event(msgspec.Struct, frozen=True):
     @property
     def command(self) -> str | None:
         line = self.tool_input.get("command")
-        return line if self.tool_name == "Bash" and isinstance(line, str) else None
+        return line if self.tool_name in SHELLS and isinstance(line, str) else None
+
+    @property
+    def shell(self) -> Shell:
+        return "PowerShell" if self.tool_name == "PowerShell" else "Bash"
 
     @property
     def outcomes(self) -> list[Outcome]:

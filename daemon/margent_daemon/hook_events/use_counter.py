@@ -15,6 +15,7 @@ from margent_daemon.sources.conversations.use_counts import JOB, KEPT_DAYS
 from margent_daemon.store.records import new_id
 from margent_daemon.text.clock import DAY, timestamp
 from margent_daemon.text.redaction import redact
+from margent_daemon.text.shell import SHELLS
 from margent_protocol.errors import InputError
 from margent_protocol.operations.continuity import UseKind
 
@@ -83,7 +84,7 @@ def _uses_of(call: Call, made: ToolCall) -> Iterator[_Use]:
         try:
             path = call.path(text)
             # A command's words are only taken for files if they are.
-            if made.tool_name == "Bash" and not os.path.isfile(path):
+            if made.tool_name in SHELLS and not os.path.isfile(path):
                 continue
             checkout = call.checkout_of_file(path)
         except InputError:  # it is ignored, or no path

@@ -7,10 +7,13 @@ of a here-document are never read as commands, though a substitution inside them
 import functools
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
+
+Shell = Literal["Bash", "PowerShell"]  # as Claude Code names their tools
+SHELLS: tuple[Shell, ...] = ("Bash", "PowerShell")
 
 _ASCII_ONLY = bytes(range(128)) + b"%" * 128  # to the shell, both are plain parts of a word
 _ESCAPED = re.compile(r"\\(?:\n|(.))", re.DOTALL)

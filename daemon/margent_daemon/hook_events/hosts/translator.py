@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from margent_daemon.guard.shell.windows.syntax import is_powershell
 from margent_daemon.hook_events.hosts import patches, quirks, results
 from margent_daemon.hook_events.hosts.dialects import (
     DIALECTS,
@@ -25,6 +26,8 @@ from margent_daemon.sources.conversations.readers.markup import (
     without_editor_context,
     without_injections,
 )
+from margent_daemon.text.shell import syntax_tree
+from margent_protocol.system import paths
 from margent_protocol.wire import HOST_VARIABLE
 
 _CANNOT_ASK = (
@@ -125,8 +128,7 @@ def _calls(tool: str, given: dict[str, Any]) -> Iterator[ToolCall]:
     command, folder = given.get("command"), given.get("workdir")
     if isinstance(command, str) and tool in (PATCH, "Bash"):
         if tool == "Bash":
-            move = f"cd {shlex.quote(folder)}\n" if folder and isinstance(folder, str) else ""
-            yield ToolCall(tool, {"command": move + command})
+            yield _shell_call(command, folder if isinstance(folder, str) else "")
         if tool == PATCH or _PATCH_IN_SHELL.match(command):
             yield from patches.edits_in(command)
     elif tool == "Edit" and isinstance(many := given.get("replacements", given.get("files")), list):
@@ -135,6 +137,15 @@ def _calls(tool: str, given: dict[str, Any]) -> Iterator[ToolCall]:
             yield ToolCall(tool, one)
     else:
         yield ToolCall(tool, given)
+
+
+def _shell_call(line: str, folder: str) -> ToolCall:
+    """On Windows a host's shell is PowerShell, unless the line shows that it was set to Bash."""
+    if paths.IS_WINDOWS and (is_powershell(line) or syntax_tree(line).has_error):
+        tool, quoted = "PowerShell", "'" + folder.replace("'", "''") + "'"
+    else:
+        tool, quoted = "Bash", shlex.quote(folder)
+    return ToolCall(tool, {"command": f"cd {quoted}\n{line}" if folder else line})
 
 
 class Translator:

@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from margent_daemon.runtime.call import Call, InstanceStore, Reply
 from margent_daemon.search import questions
 from margent_daemon.sources.conversations import ids, pages, selection
+from margent_daemon.sources.conversations.readers.commands import SHELL_TOOLS
 from margent_daemon.sources.conversations.readers.replies import speaker
 from margent_daemon.sources.conversations.selection import Selection
 from margent_daemon.store.database import Db
@@ -32,7 +33,7 @@ _GROUPS = {
     "session": "(SELECT id FROM chat_sessions WHERE n = m.session)",
     "kind": "m.kind",
 }
-_IS_SHELL = "m.tool IN ('Bash', 'shell', 'shell_command', 'exec_command', 'run_shell_command')"
+_IS_SHELL = f"m.tool IN {tuple(sorted(SHELL_TOOLS))}"
 # A quoted phrase, or words joined by marks that FTS5 would take for syntax: pay/tax.py, x-api-key.
 _JOINED = re.compile(r'"[^"]*"|(?P<bare>[^\s"()*,]*[^\w\s"()*,][^\s"()*,]*)')
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -29,7 +30,7 @@ _TOOLS: Mapping[str, tuple[UseKind, str]] = {
     "Grep": ("search", "pattern"),
     "Glob": ("search", "pattern"),
 }
-COUNTED_TOOLS = frozenset({*_TOOLS, "Bash"})
+COUNTED_TOOLS = frozenset({*_TOOLS, *shell.SHELLS})
 # Each searcher's options that take a value, which is then not the pattern.
 _CONTEXT = "-A -B -C -m --after-context --before-context --context --max-count "
 _GREP = _set(_CONTEXT + "-d -D --include --exclude --exclude-dir --max-depth")
@@ -45,7 +46,7 @@ _SEARCHERS = {
     "rg": _RIPGREP,
 }
 _FIND_TESTS = _set("-name -iname -path -ipath -regex -iregex")
-_VIEWERS = _set("cat head tail less more bat nl sed")
+_VIEWERS = _set("cat head tail less more bat nl sed Get-Content gc")
 _WRAPPERS = _set("sudo env time timeout nice nohup command xargs")
 _INTERPRETERS = _set("python node ruby perl php bash sh zsh bun")
 _INLINE_CODE = _set("-c -e -pe -ne -p -r --eval")
@@ -53,6 +54,8 @@ _INLINE_CODE = _set("-c -e -pe -ne -p -r --eval")
 _COMMONPLACE = _set(
     "ls pwd echo printf true false test sleep wc sort uniq cut tr awk tee which mkdir touch rm cp"
     " mv chmod set exit date read margent"
+    " Get-ChildItem gci dir Get-Location Test-Path Write-Host Write-Output New-Item Remove-Item"
+    " Copy-Item Move-Item Set-Content Add-Content Start-Sleep"
 )
 
 
@@ -61,8 +64,16 @@ def of_call(tool: str, given: Mapping[str, Any]) -> list[Use]:
     value = given.get(field)
     if not isinstance(value, str) or len(value) > _LONGEST_LINE:
         return []
-    found = _of_line(value) if tool == "Bash" else ([Use(kind, value)] if tool in _TOOLS else [])
+    if tool == "PowerShell":
+        value = _as_bash(value)
+    plain = [Use(kind, value)] if tool in _TOOLS else []
+    found = _of_line(value) if tool in shell.SHELLS else plain
     return list(dict.fromkeys(filter(_could_recur, found)))[:_MOST_USES]
+
+
+def _as_bash(line: str) -> str:
+    """A line of plain PowerShell commands as Bash would have it. Nothing for one with more."""
+    return "" if re.search(r"[`$@(){}]", line) else line.replace("\\", "/")
 
 
 def _could_recur(use: Use) -> bool:
@@ -79,7 +90,7 @@ def _of_line(line: str) -> Iterator[Use]:
             arguments[:1] + (arguments[1:3] if "-C" in arguments else ())
         ):
             program, arguments = "grep", arguments[arguments.index("grep") + 1 :]
-        if program == "cd":
+        if program in ("cd", "Set-Location"):
             folder = os.path.join(folder, *arguments[:1])
         elif command.is_piped_into:
             continue  # it only filters another command's output

@@ -17,7 +17,9 @@ from margent_daemon.sources.conversations.readers.outcomes import Ending
 from margent_daemon.text.layout import one_line
 from margent_daemon.text.redaction import redact
 
-_SHELLS = frozenset({"Bash", "shell", "shell_command", "exec_command", "run_shell_command"})
+SHELL_TOOLS = frozenset(
+    {"Bash", "PowerShell", "shell", "shell_command", "exec_command", "run_shell_command"}
+)
 _LONGEST_COMMAND, _LONGEST_ERROR = 1_000, 300
 _SECRET_MARGIN = 20_000  # redacted beyond a cut, so that the cut cannot disguise a secret
 _MOST_RUNNING, _CALLS_REMEMBERED = 100, 16
@@ -34,7 +36,7 @@ def start(context: Context, id_: str, call: Message, given: Record) -> None:
     if any(is_change for _, is_change in call.files):
         context.has_edited = True
         _remember(context, id_)
-    elif call.tool in _SHELLS and id_ and (line := tools.command_in(given)):
+    elif call.tool in SHELL_TOOLS and id_ and (line := tools.command_in(given)):
         folder = os.path.join(context.folder, text_at(given, "workdir", "dir_path", "directory"))
         agent = context.agent or None
         context.running[id_] = Command(id_, line, context.at, folder, agent)

@@ -19,7 +19,7 @@ _UNFINISHED = re.compile(
     r"<tool_use_error>|The user doesn't want to|\[Request interrupted|Permission (?:to|for) "
     r"|PreToolUse:|Hook PreToolUse|Claude requested permissions|Command running in background"
     r"|Command was manually backgrounded|Command timed out|Command did not complete"
-    r"|Interrupted by user|This (?:Bash )?command (?:requires|contains)|User rejected"
+    r"|Interrupted by user|This (?:Bash |PowerShell )?command (?:requires|contains)|User rejected"
 )
 _CODEX_STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _COPILOT_STATUS = re.compile(r"<(?:exited|shellId: \S{1,80} completed) with exit code (\d{1,10})>")

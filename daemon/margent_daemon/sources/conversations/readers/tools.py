@@ -11,6 +11,7 @@ _PATH_FIELDS = ("file_path", "notebook_path", "absolute_path", "path")
 _GIST_FIELDS = ("pattern", "query", "url", "subject", "description", "skill", *_PATH_FIELDS)
 _OWN_TOOL = re.compile(r"(mcp_+)?(plugin_margent_)?margent_")
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]{0,9}["'\\]?([A-Za-z_]\w{0,60})""")
+_HERE_STRING = re.compile(r"""(?<![\w'"])@(['"])[ \t\r]{0,9}$""")  # PowerShell's
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 _DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".pdf")
@@ -58,10 +59,14 @@ def document(path: str, text: str) -> Message:
 def without_heredocs(command: str) -> str:
     kept: list[str] = []
     ends: list[str] = []
+    closing = ""
     for line in command.split("\n"):
+        if closing and not line.startswith(closing):
+            continue
         if not ends:
             kept.append(line)
             ends = _HEREDOC.findall(line)[::-1]
+            closing = f"{opened[1]}@" if (opened := _HERE_STRING.search(line)) else ""
         elif line.strip() == ends[-1]:
             ends.pop()
     return "\n".join(kept)
