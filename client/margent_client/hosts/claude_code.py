@@ -25,7 +25,8 @@ HOOKS: dict[str, str | None] = {
     "SubagentStart": None,
     "UserPromptSubmit": None,
     "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash",
-    "PostToolUse": "Read|Bash",  # a batch's results do not tell a refusal from an output
+    # A batch's results do not tell a refusal from an output.
+    "PostToolUse": "Edit|MultiEdit|Write|NotebookEdit|Read|Bash",
     "PostToolUseFailure": "Bash",
     "PostToolBatch": None,
     "Stop": None,

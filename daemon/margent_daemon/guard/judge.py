@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from margent_daemon.guard import command_line, policy, sensitivity, shell
 from margent_daemon.guard.policy import RULES, Choice
+from margent_daemon.guard.proofs import Proofs
 from margent_daemon.guard.sensitivity import MANY_DEPENDENTS, Change, Surroundings
 from margent_daemon.guard.shell import Analysis, Folders
 from margent_daemon.guard.site import Site, Tree
@@ -61,22 +62,31 @@ class Judge:
 
     def of_command(self, line: str) -> list[Objection]:
         analysis, found = analysis_of(self._site, line), []
+        proofs = Proofs(analysis, _place(self._site))
         for finding in analysis.findings:
             if finding.memory and self._site.is_plain_memory(finding.memory):
                 continue
             choice = self.policy.for_rule(finding.rule, finding.outcome)
+            if not choice.set_by and proofs.excuses(finding):
+                if finding.rule != "git-force-push":
+                    continue
+                choice = Choice("warn")
             reason = f"`{_quoted(finding.command)}` {finding.reason}."
             found.append(_objection(finding.rule, choice, reason, f"Safer: {finding.safer}."))
         choice = self.policy.for_commands(command_line.simple_commands(analysis))
         reason = f"Commands like `{_quoted(choice.glob or '')}` are guarded."
         found.append(_objection("guard_commands", choice, reason, _BY_USER))
         said = {(each.rule, each.outcome) for each in found}
-        found += [e for e in self._of_files(line, analysis) if (e.rule, e.outcome) not in said]
+        of_files = self._of_files(line, analysis, proofs)
+        found += [each for each in of_files if (each.rule, each.outcome) not in said]
         return _ranked(found)
 
-    def _of_files(self, line: str, analysis: Analysis) -> Iterator[Objection]:
+    def _of_files(self, line: str, analysis: Analysis, proofs: Proofs) -> Iterator[Objection]:
         for path in analysis.written:
-            yield from self._of_file(path, "written")
+            for each in self._of_file(path, "written"):
+                is_default = each.rule == "secrets" and not each.set_by
+                if not (is_default and proofs.is_made_from_example(path)):
+                    yield each
         moved = command_line.moved(analysis)
         for path in analysis.deleted:
             yield from self._of_file(path, "moved" if path in moved else "deleted")

@@ -62,6 +62,8 @@ def record(call: Call, event: Event, *_: object) -> None:
         for outcome in outcomes:
             folder = log.folders.pop((agent, outcome.call), None) or call.path(".")
             heard.append(_Heard(agent, outcome, call.now(), folder, log.editors.pop(agent, False)))
+        if any(made.tool_name in EDITING_TOOLS for made in event.tool_calls):
+            log.editors.pop(agent, None)  # its edits were reported singly, and now come in order
         for made in event.tool_calls or [ToolCall(event.tool_name)]:
             if made.tool_name in EDITING_TOOLS and event.name != "PostToolUseFailure":
                 log.editors[agent] = True

@@ -8,7 +8,7 @@ from margent_daemon.guard import log
 from margent_daemon.guard.known_site import KnownSite
 from margent_daemon.guard.sensitivity import MANY_DEPENDENTS
 from margent_daemon.guard.site import Site
-from margent_daemon.hook_events import gates, guard_verdicts
+from margent_daemon.hook_events import gates, guard_approvals, guard_verdicts
 from margent_daemon.hook_events.ledger import Entry, Ledger
 from margent_daemon.hook_events.payload import Event, Response
 from margent_daemon.runtime.call import Call
@@ -26,7 +26,8 @@ def before_tool(call: Call, event: Event, shown: Ledger, response: Response) -> 
     if not call.settings.guard:
         return
     storeless = Site(call.caller.folder, call.caller.variables, call.core.settings)
-    if not (found := guard_verdicts.objections(event, KnownSite(call), storeless)):
+    found = guard_verdicts.objections(event, KnownSite(call), storeless)
+    if not (found := found and guard_approvals.still_open(call, event, found)):
         return
     if found[0].outcome == "warn":
         found = _warn(call, shown, found, response)

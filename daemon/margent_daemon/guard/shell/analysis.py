@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from margent_daemon.guard.shell.invocation import Invocation
+
 Outcome = Literal["warn", "ask", "block"]
 
 
@@ -21,6 +23,7 @@ class Finding(NamedTuple):
     safer: str
     command: str  # the simple command at fault
     memory: str | None = None  # the id of a memory, if the finding holds only for a rule
+    step: int | None = None  # its place among the steps, if it arises only once
 
 
 class Insertion(NamedTuple):
@@ -41,3 +44,5 @@ class Analysis(NamedTuple):
     commands: tuple[tuple[str, ...], ...] = ()  # each wrapper, and what it wraps
     is_parsed: bool = True  # if not, a finding of the rule `unparsed` says so
     inserted: tuple[Insertion, ...] = ()
+    # What runs, in order, with `> FILE` for a redirection. Empty unless that order is sure.
+    steps: tuple[Invocation, ...] = ()

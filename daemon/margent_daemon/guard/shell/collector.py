@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from typing import Literal
 
 from margent_daemon.guard.shell.analysis import Analysis, Finding, Folders, Insertion
-from margent_daemon.guard.shell.invocation import FETCHED, SOMETHING, UNKNOWN, Invocation, shown
+from margent_daemon.guard.shell.invocation import (
+    FETCHED,
+    FROM_GIT,
+    SOMETHING,
+    UNKNOWN,
+    Invocation,
+    shown,
+)
 from margent_daemon.guard.shell.rules import RULES
 
 Access = Literal["written", "deleted", "read"]
@@ -21,6 +28,8 @@ class Report:
     def __init__(self, place: Folders) -> None:
         self.place = place
         self.commands: dict[tuple[str, ...], None] = {}
+        self.steps: list[Invocation] = []
+        self.is_plain = False  # its steps run in order, each at most once
         self.contents: dict[str, str] = {}  # of files that the line writes, and may go on to run
         self.hides_agent = False  # the line has dropped the variable that marks an agent's shell
         self._inserted: dict[Insertion, None] = {}
@@ -29,14 +38,17 @@ class Report:
 
     def flag(self, rule: str, run: Invocation, detail: str = "", memory: str | None = None) -> None:
         key = (rule, run.words[:20], memory)
+        step = len(self.steps) - 1 if self.steps else None
         if key in self._findings:
+            if self._findings[key].step != step:
+                self._findings[key] = self._findings[key]._replace(step=None)
             return
         outcome, reason, safer = RULES[rule]
         if run.is_remote and outcome == "block":
             outcome = "ask"  # it may be a throwaway machine
         command = shown(" ".join(run.words))[:_QUOTED_CHARS]
         reason += f" ({detail})" if detail else ""
-        self._findings[key] = Finding(rule, outcome, reason, safer, command, memory)
+        self._findings[key] = Finding(rule, outcome, reason, safer, command, memory, step)
 
     def note(self, access: Access, run: Invocation, paths: Iterable[str]) -> None:
         if not run.is_remote:
@@ -45,7 +57,8 @@ class Report:
     def insert(
         self, run: Invocation, paths: Iterable[str], text: str, replaced: str | None
     ) -> None:
-        if text and text not in (SOMETHING, FETCHED) and not run.is_remote:
+        is_given = text not in ("", SOMETHING, FETCHED) and not text.startswith(FROM_GIT)
+        if is_given and not run.is_remote:
             given = shown(text)
             for path in filter(_is_known_file, paths):
                 self._inserted[Insertion(path, given, replaced)] = None
@@ -60,6 +73,7 @@ class Report:
             commands=tuple(tuple(map(shown, words)) for words in self.commands),
             is_parsed=all(finding.rule != "unparsed" for finding in findings),
             inserted=tuple(self._inserted),
+            steps=tuple(self.steps) if self.is_plain else (),
         )
 
 

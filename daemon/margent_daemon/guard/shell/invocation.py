@@ -1,6 +1,7 @@
 """One simple command with its words expanded, and the reading of its options."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,9 +12,11 @@ from margent_protocol.system.paths import for_shell
 UNKNOWN = "\ue000"
 FETCHED = UNKNOWN + "\ue001"  # downloaded or decoded
 SOMETHING = UNKNOWN + "…"
+FROM_GIT = SOMETHING + "\ue002"  # followed by what git printed
 
 
 def shown(word: str) -> str:
+    word = re.sub(rf"{FROM_GIT}\S*", SOMETHING, word) if FROM_GIT in word else word
     return word.replace(FETCHED, SOMETHING).replace(UNKNOWN, "$")
 
 

@@ -2,14 +2,24 @@
 
 import re
 
-from margent_daemon.guard.shell import databases, files, git, own_verbs, teardown, wrappers
+from margent_daemon.guard.shell import (
+    awk_scripts,
+    databases,
+    files,
+    git,
+    own_verbs,
+    processes,
+    reverts,
+    teardown,
+    wrappers,
+)
 from margent_daemon.guard.shell.collector import Report
 from margent_daemon.guard.shell.invocation import FETCHED, SOMETHING, UNKNOWN, Invocation
 from margent_daemon.text import lazy_regex
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh"})
 
-_JUDGES = {**files.PROGRAMS, **databases.PROGRAMS, "git": git.judge}
+_JUDGES = {**files.PROGRAMS, **databases.PROGRAMS, **processes.PROGRAMS, "git": git.judge}
 _INTERPRETER = lazy_regex.regex(r"python[\d.]*|node|ruby|perl|php|deno|bun|pwsh")
 _INLINE = "-c -e -E -r --eval -p"
 _ONE_LINER_CHARS = 1_000
@@ -40,6 +50,7 @@ def judge(run: Invocation, report: Report) -> None:
         own(run, report)
     teardown.judge(run, report)
     own_verbs.judge(run, report)
+    reverts.judge(run, report)
     if program == "find" and "-delete" in run.words and "-empty" not in run.words:
         files.delete(run, report, wrappers.found_by(run), is_recursive=True)
     elif _INTERPRETER.fullmatch(program):
@@ -86,6 +97,8 @@ def output_of(run: Invocation, report: Report) -> str:
             return f"{''.join(report.place.temp[:1])}/tmp.{UNKNOWN}XXXXXX"
         case "git" if rest == ("rev-parse", "--show-toplevel"):
             return report.place.root or SOMETHING
+        case "git":
+            return reverts.output_of(run)
         case "which" | "realpath" if len(rest) == 1:
             return rest[0]
         case "find":
@@ -94,6 +107,8 @@ def output_of(run: Invocation, report: Report) -> str:
             return "\n".join(names)
     if FETCHED in run.stdin:
         return FETCHED
+    if program in awk_scripts.PROGRAMS:
+        return awk_scripts.output_of(run)
     is_selection = program in ("grep", "egrep") and "**" in run.stdin
     return run.stdin if program in _FILTERS and run.stdin and not is_selection else SOMETHING
 

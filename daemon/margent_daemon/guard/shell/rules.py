@@ -36,6 +36,7 @@ _ROWS: dict[str, tuple[Outcome, str, str]] = {
     "permissions": ("ask", "changes owners or modes in a way that is unsafe or hard to undo", "give the narrowest mode to the files that need it"),
     "fork-bomb": ("block", "starts processes until the machine stops", "do not run it"),
     "system-change": ("ask", "stops the machine or removes accounts, schedules, keys or firewall rules", _BY_USER),
+    "broad-kill": ("ask", "ends every process of that name, also the user's own and other agents'", "end the one process by its id"),
     "sql-destroy": ("ask", "drops or empties a table or a database, or changes every row", "add a WHERE clause, or take a dump first"),
     "database-reset": ("ask", "wipes a database's data", _BACK_UP),
     "container-teardown": ("ask", "removes volumes, or containers and images in bulk", "remove by name, and leave the volumes"),

@@ -29,7 +29,7 @@ _TABLE = {
         _Row(_DOCKER, "(container )?rmi?", "-v --volumes -a --all"),
         _Row(_DOCKER, "compose (down|rm)", "-v --volumes --rmi"),
         _Row(_DOCKER, "swarm leave", "-f --force"),
-        _Row("docker-compose podman-compose", "down|rm", "-v --volumes --rmi"),
+        _Row("docker-compose podman-compose sail", "down|rm", "-v --volumes --rmi"),
         _Row("vagrant virsh lxc incus multipass colima", "destroy|undefine|delete"),
         _Row("wsl wsl.exe", needs="--unregister"),
     ],
@@ -87,7 +87,11 @@ _TABLE = {
         _Row("goose", r"(\S+ ){0,2}(reset|down-to 0)"),
         _Row("atlas", "schema clean"),
         _Row("curl", r"(\S+ )?(-X\s?|--request[=\s])DELETE \S*/(_all|\*)"),
-        _Row("npm pnpm yarn bun make just", "(run )?db[:_-](reset|drop|wipe)"),
+        _Row("npm pnpm yarn bun make just task turbo mise", r"(workspace \S+ )?(run )?(db|database|prisma|migrate)[:_-](reset|drop|wipe|fresh|nuke)(:\w+)?"),
+        _Row("nx", r"(run )?\S+:db[:_-](reset|drop|wipe)"),
+        _Row("wp", "db (reset|drop|clean)|site empty"),
+        _Row("drush", "sql[:-]drop"),
+        _Row("ddev lando", "delete|destroy"),
         _Row("etcdctl", "del", "--prefix --from-key"),
         _Row("kafka-topics kafka-topics.sh", needs="--delete"),
         _Row("rabbitmqctl", "(force_)?reset|purge_queue|delete_(queue|vhost)"),
@@ -151,6 +155,7 @@ def _by_program() -> dict[str, list[tuple[str, _Row]]]:
 
 
 _ROWS = _by_program()
+PROGRAMS = frozenset(_ROWS)
 
 
 def judge(run: Invocation, report: Report) -> None:

@@ -6,11 +6,11 @@ Every branch is taken, since any might run. Each step returns what it would prin
 import re
 from typing import TYPE_CHECKING
 
-from margent_daemon.guard.shell import files, own_verbs, programs, wrappers
+from margent_daemon.guard.shell import files, own_verbs, plain_lines, programs, reverts, runners
 from margent_daemon.guard.shell.analysis import Analysis, Folders
 from margent_daemon.guard.shell.collector import PastLimit, Report
 from margent_daemon.guard.shell.expansion import LONGEST_CHARS, Expander, Scope
-from margent_daemon.guard.shell.invocation import FETCHED, SOMETHING, UNKNOWN, Invocation
+from margent_daemon.guard.shell.invocation import FETCHED, FROM_GIT, SOMETHING, UNKNOWN, Invocation
 from margent_daemon.guard.shell.redirections import streams_of
 from margent_daemon.guard.shell.syntax import tree_of
 from margent_daemon.text.shell import source_of
@@ -53,6 +53,8 @@ class _Walk:
         if len(text) > LONGEST_CHARS:
             raise PastLimit(f"it is longer than {LONGEST_CHARS:,} characters")
         root = tree_of(text)
+        if not self._steps:
+            self._report.is_plain = not root.has_error and plain_lines.is_plain(root)
         if root.has_error:
             self._report.flag("unparsed", Invocation((text,), scope.cwd))
         return self._visit(root, scope, stdin)
@@ -177,7 +179,12 @@ class _Walk:
             )
         self._report.note("read", run, streams.read)
         for path in streams.written:
-            files.write(run._replace(words=(*run.words, ">", path)), self._report, [path])
+            if path != "/dev/null":
+                self._report.steps.append(run._replace(words=(">", path)))
+            whole = run._replace(words=(*run.words, ">", path))
+            files.write(whole, self._report, [path])
+            if (path, False) in streams.printed_to:
+                reverts.check_write(whole, self._report, path, output)
             self._report.contents[path] = output
         if run.program not in programs.REWRITERS:
             for path, is_appended in streams.printed_to:
@@ -195,6 +202,7 @@ class _Walk:
     def _output(self, run: Invocation, scope: Scope) -> str:
         report = self._report
         report.commands[run.words] = None
+        report.steps.append(run)
         if run.words[0].startswith(FETCHED):
             report.flag("download-to-shell", run)
         if body := self._functions.pop(run.words[0], None):  # out of reach while it runs
@@ -211,7 +219,8 @@ class _Walk:
             parameters = operands[1:] if operands[:1] == [script] else operands
             return self._inner_script(run, script, _with_parameters(scope, tuple(parameters)))
         outputs = []
-        for inner, text in wrappers.inner_of(run):
+        for inner, text, is_guess in runners.inner_of(run):
+            known = dict(report.commands) if is_guess else report.commands
             is_same_shell = run.program in ("builtin", "command", "time")
             there = (
                 scope if is_same_shell else Scope(inner.cwd, dict(scope.variables), inner.is_remote)
@@ -219,12 +228,13 @@ class _Walk:
             outputs.append(
                 self._run(inner, there) if text is None else self._inner_script(inner, text, there)
             )
+            report.commands = known
         return "\n".join(outputs) if outputs else programs.output_of(run, report)
 
     def _inner_script(self, run: Invocation, text: str, scope: Scope) -> str:
         if text.startswith(FETCHED):
             self._report.flag("download-to-shell", run)
-        elif text not in ("", SOMETHING):
+        elif text not in ("", SOMETHING) and not text.startswith(FROM_GIT):
             return self.script(text, scope, "" if text == run.stdin else run.stdin)
         return SOMETHING
 

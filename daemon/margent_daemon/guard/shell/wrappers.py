@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
+from margent_daemon.guard.shell import awk_scripts
 from margent_daemon.guard.shell.invocation import SOMETHING, Arguments, Invocation, resolved
 
 _CONTAINER_FOLDER = "/container/work"
@@ -15,6 +16,7 @@ _MOST_INPUTS = 50
 class Inner(NamedTuple):
     run: Invocation
     script: str | None = None  # shell text, to be parsed in place of the words
+    is_guess: bool = False  # its words may be mere names, so only a finding counts
 
 
 class _Wrapper(NamedTuple):
@@ -68,6 +70,8 @@ def inner_of(run: Invocation) -> list[Inner]:
         return list(_for_each_input(run))
     if program == "find":
         return list(_for_each_found(run))
+    if program in awk_scripts.PROGRAMS:
+        return [Inner(run, script) for script in awk_scripts.commands_of(run)]
     if program in ("fd", "fdfind"):
         action = list(
             dropwhile(lambda word: word not in ("-x", "-X", "--exec", "--exec-batch"), rest)
