@@ -21,6 +21,7 @@ from margent_daemon.hook_events import (
     file_rules,
     gates,
     guard,
+    guard_approvals,
     last_conversation,
     ledger,
     pitfalls,
@@ -198,6 +199,7 @@ _BOOKKEEPERS: Mapping[str, Sequence[Contributor]] = {
 _GUARDS: Mapping[str, Sequence[Contributor]] = {
     "SessionStart": [_tell_of_bad_settings],
     "PreToolUse": [guard.before_tool],
+    "PostToolUse": [guard_approvals.note_answer],
 }
 # What the agent reads first. `why --start` rehearses these, so they write only to the ledger.
 AT_START: Sequence[Contributor] = [

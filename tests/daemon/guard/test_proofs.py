@@ -108,7 +108,7 @@ def test_a_lease_on_ones_own_branch_is_a_warning(repo):
     for line in (push, f"git commit --amend --no-edit && {push} origin work"):
         assert repo.bash(line).decision == "" and "rewrites history" in repo.bash(line).context
     lines = [f"{push} -f", f"{push} origin work:main", f"{push} origin +work", f"{push} --all",
-             f"git fetch && {push}", f"git checkout main && {push}", f"{push}=work:abc"]  # fmt: skip
+             f"git fetch && {push}", f"git checkout main && {push}", f"{push}=work:a"]  # fmt: skip
     assert asked(repo, *lines) == lines
     repo.git("commit", "--allow-empty", "-m", "Theirs", "--author", "Kim <kim@example.org>")
     repo.git("update-ref", "refs/remotes/origin/work", "HEAD")
