@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 URL = "http://127.0.0.1:8317"  # in a namespace of its own, so the port is free
 REPLY = "All done."
+SUMMARY = "<state_snapshot>Some work was done.</state_snapshot>"
 
 
 def run_host(command, folder, env, calls=()):
@@ -49,11 +50,10 @@ def responses_events(call, number):
     ]
 
 
-def gemini_events(call, number):
-    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": REPLY}
-    return [
-        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
-    ]
+def gemini_events(call, number, text=REPLY):
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 30_000}}]
 
 
 def chat_events(call, number):
@@ -78,6 +78,11 @@ def serve(calls, requests):
             if body.get("tools") or "additional_tools" in json.dumps(body.get("input")):
                 requests.append(json.dumps(body, ensure_ascii=False))
                 call = calls.pop(0) if calls else None
+            if self.path.endswith(":generateContent"):  # Gemini's own errands, which do not stream
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(json.dumps(gemini_events(None, 0, SUMMARY)[0]).encode())
+                return
             events = PROTOCOLS.get(self.path, gemini_events)
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")

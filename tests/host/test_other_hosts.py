@@ -12,13 +12,18 @@ from host.other_hosts import REPLY, URL, run_host
 PROMPT = "Which port does the staging database use?"
 COMMANDS = ("git status --nope", "git status --short")
 CODEX_SETTINGS = f"""\
-model = "gpt-5.5"
 model_provider = "scripted"
 
 [model_providers.scripted]
 name = "scripted"
 base_url = "{URL}/v1"
 """
+PLACE = "saved before compaction"
+GEMINI_VARIABLES = {
+    "GEMINI_API_KEY": "dummy",
+    "GOOGLE_GEMINI_BASE_URL": URL,
+    "GEMINI_CLI_TRUST_WORKSPACE": "true",
+}
 GEMINI_SETTINGS = """\
 {
   // No login is needed.
@@ -87,7 +92,56 @@ def check_transcript(project):
     assert [row["text"] for row in rows if row["kind"] == "human"] == [PROMPT]
     assert any(row["kind"] == "tool_call" and "docs/a.md" in row["text"] for row in rows)
     said = json.dumps([row["text"] for row in rows])
+    assert '"exec"' not in said and "docs/a.md" in project.text("recall", "--file", "docs/a.md")
     assert "5433" not in said and "whole cents" not in said
+
+
+def script(tool, given):
+    """A call in Codex's code mode, which its default model uses."""
+    return "exec", f"text(await tools.{tool}({json.dumps(given)}))"
+
+
+def test_codex_briefs_a_subagent_and_restores_the_place(machine, project):
+    codex = program(machine, "codex")
+    machine.folder(".codex").write("config.toml", CODEX_SETTINGS)
+    project.rule("tone", "Never shout")
+    project.text("install", "--host", "codex")
+    command = [codex, "exec", "--dangerously-bypass-hook-trust"]
+    spawn = {"task_name": "look", "message": "Look around", "fork_turns": "none"}
+    # Whichever agent gets the second call, the parent is still there when the child starts.
+    calls = [("collaboration.spawn_agent", spawn), *[("clock.sleep", {"duration_ms": 2000})] * 2]
+    _, output, requests = run_host([*command, PROMPT], project.path, machine.env, calls)
+    assert "Never shout" in requests[0], output
+    childs = [request for request in requests if PROMPT not in request]
+    assert childs and "Never shout" in childs[0], output
+    command += ["-c", "model_auto_compact_token_limit=10", PROMPT]
+    calls = [script("exec_command", {"cmd": "ls"})]
+    _, output, requests = run_host(command, project.path, machine.env, calls)
+    assert PLACE in requests[-1] and "Never shout" in requests[-1], output
+
+
+def test_gemini_in_a_moved_home_restores_the_place_and_tells_a_pitfall(machine, project):
+    gemini, home = program(machine, "gemini"), machine.folder("elsewhere")
+    machine.env |= {"GEMINI_CLI_HOME": str(home.path)}
+    home.write(".gemini/settings.json", GEMINI_SETTINGS)
+    project.rule("tone", "Never shout")
+    project.text("install", "--host", "gemini")
+    command, env = [gemini, "--yolo", "--prompt", PROMPT], machine.env | GEMINI_VARIABLES
+
+    def session(*lines):
+        calls = [("run_shell_command", {"command": line}) for line in lines]
+        status, output, requests = run_host(command, project.path, env, calls)
+        assert status == 0, output
+        return requests
+
+    assert "Never shout" in session("ls --dotfiles", "ls --almost-all")[0]
+    eventually(lambda: project.json("pitfalls")["total"])
+    project.write(".gemini/settings.json", '{"model": {"compressionThreshold": 0.02}}')
+    requests = session("ls --dotfiles", "ls")
+    assert "`ls --almost-all` worked" in requests[1] and PLACE not in requests[1]
+    assert "Some work was done" in requests[1]
+    assert "Never shout" in requests[2].partition(PLACE)[2]
+    assert "Nothing new in 2 transcripts" in project.text("index-chat")
 
 
 def test_codex(machine, project):
@@ -97,21 +151,23 @@ def test_codex(machine, project):
 
     def patch(*files):
         added = "".join(f"*** Add File: {name}\n+{line}\n" for name, line in files)
-        return "apply_patch", f"*** Begin Patch\n{added}*** End Patch\n"
+        return script("apply_patch", f"*** Begin Patch\n{added}*** End Patch\n")
 
     calls = [
-        ("mcp__margent.query", {"text": "release train"}),
-        ("exec_command", {"cmd": "cat billing/tax.md"}),
+        script("mcp__margent__query", {"text": "release train"}),
+        script("exec_command", {"cmd": "cat billing/tax.md"}),
         patch(("notes.txt", "Hello"), ("src/app.py", "print(1)")),
         patch(("docs/a.md", "Hello")),
-        ("exec_command", {"cmd": "git clean -fdx"}),
+        script("exec_command", {"cmd": "git clean -fdx"}),
     ]
     # The first flag stands for the user's review in /hooks, which needs a terminal.
     flags = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
+    flags += ["-c", "mcp_servers.margent.required=true"]  # or the first call may outrun it
     run = run_host([codex, "exec", *flags, PROMPT], project.path, machine.env, calls)
     check_session(project, run)
     check_transcript(project)
-    calls = [("exec_command", {"cmd": command}) for command in COMMANDS]
+    assert "clamping" not in run[1]
+    calls = [script("exec_command", {"cmd": command}) for command in COMMANDS]
     check_outcomes(
         project, run_host([codex, "exec", *flags, PROMPT], project.path, machine.env, calls)
     )
@@ -128,12 +184,8 @@ def test_gemini(machine, project):
         ("write_file", {"file_path": "docs/a.md", "content": "Hello\n"}),
         ("run_shell_command", {"command": "git clean -fdx"}),
     ]
-    env = machine.env | {
-        "GEMINI_API_KEY": "dummy",
-        "GOOGLE_GEMINI_BASE_URL": URL,
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
-    }
-    command = [gemini, "--model", "gemini-2.5-pro", "--yolo", "--prompt", PROMPT]
+    env = machine.env | GEMINI_VARIABLES
+    command = [gemini, "--yolo", "--prompt", PROMPT]
     check_session(project, run_host(command, project.path, env, calls))
     check_transcript(project)
     calls = [("run_shell_command", {"command": line}) for line in COMMANDS]

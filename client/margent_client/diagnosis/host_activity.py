@@ -13,6 +13,7 @@ from pathlib import Path
 
 from margent_client.hosts import manifest
 from margent_client.hosts.host import Host
+from margent_client.hosts.table import HOSTS
 from margent_protocol import arrivals
 from margent_protocol.errors import InputError
 from margent_protocol.operations.health import Check
@@ -37,7 +38,10 @@ def check(hosts: Sequence[Host], data: Path, began: Mapping[str, float]) -> Iter
             continue
         arrived, installed = arrivals.latest(data, host.key), _installed(host, data)
         heard = f"last hook {_when(arrived)}" if arrived else "no hook has arrived yet"
-        due = max(installed, arrived + _GRACE_SECONDS if arrived else 0)
+        # Of hosts that share their hooks, one may run the other as its agent.
+        sharing = [each.key for each in HOSTS if _hook_files(each) == _hook_files(host)]
+        times = filter(None, (arrivals.latest(data, key) for key in sharing))
+        due = max([installed, *(each + _GRACE_SECONDS for each in times)])
         if due and began.get(host.key, 0) > due:
             summary = f"{known}; {heard}, but a conversation began {_when(began[host.key])}"
             detail = f"It ran with no rules and no guard. {host.next_step or _ADVICE}"

@@ -2,7 +2,6 @@
 
 import contextlib
 import heapq
-import os
 
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import transcript_files
@@ -17,12 +16,12 @@ def latest_starts(call: Call) -> dict[str, float]:
     written, router = {}, Router(call)
     for path in transcript_files.everywhere(call):
         with contextlib.suppress(OSError):
-            written[path] = os.path.getmtime(path)
+            written[path] = transcript_files.modified(path)
     starts: dict[str, float] = {}
     for path in heapq.nlargest(_MOST_OPENED, written, key=written.__getitem__):
         call.end_if_cancelled()
         with contextlib.suppress(OSError, ValueError, OverflowError):
-            opening = os.path.isfile(path) and transcript_files.context_of(call, path)
+            opening = transcript_files.context_of(call, path)
             if not opening or opening.agent:
                 continue
             began = seconds_of(opening.at) if opening.at else written[path]

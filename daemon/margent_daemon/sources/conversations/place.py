@@ -24,15 +24,18 @@ class Place(Struct):
 
 
 def telling_messages(path: str) -> list[Message]:
-    """Reads a transcript's messages that `place_after` needs, redacted."""
+    """Reads a transcript's messages that `place_after` needs, redacted, but for rewound ones."""
     context = transcript.opening_of(path)
     cursor = context and transcript.Cursor(path, context, size=0, modified=0)
     kept: list[Message] = []
+    rewound: dict[str, str] = {}
     while cursor and not cursor.is_at_end:
         piece = transcript.read_on(cursor)
         kept += filter(_is_telling, piece.messages)
+        rewound = piece.cursor.context.rewound
         cursor = None if piece.problem else piece.cursor
-    return kept
+    spans = [(said.at, rewound[said.uuid]) for said in kept if said.uuid in rewound]
+    return [said for said in kept if not any(first <= said.at <= last for first, last in spans)]
 
 
 def place_after(messages: Sequence[Message]) -> Place:

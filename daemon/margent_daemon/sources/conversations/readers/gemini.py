@@ -41,6 +41,8 @@ def read(record: Record, context: Context) -> Iterator[Message]:
     context.title = text_at(header, "summary") or context.title
     if header.get("kind") == "subagent":
         context.agent = text_at(header, "sessionId") or context.agent
+    if target := text_at(record, "$rewindTo"):
+        context.rewound[target] = context.at
     context.is_replaying = context.is_replaying and "id" in record
     if context.is_replaying:
         return

@@ -44,6 +44,7 @@ class Context(Struct):
     last_id: str = ""  # these two serve a host whose records have no ids
     last_said: tuple[str, str] = ("", "")
     is_replaying: bool = False  # the host is writing earlier messages again, under new ids
+    rewound: dict[str, str] = {}  # the first message that a rewind took back, and the last's time
     running: dict[str, Command] = {}  # by the id of their tool call; never saved
     finished: list[Command] = []  # until the reader's caller takes them
     has_edited: bool = False  # since the last command

@@ -182,7 +182,8 @@ def test_an_override_replaces_agents_md_for_as_long_as_it_is_there(lab):
         assert [text for text in ("Use tabs", "Use spaces", "Be brief") if text in brief] == [told]
     override.unlink()
     assert "AGENTS.override.md" not in rules(lab)
-    assert "AGENTS.md" in rules(lab) or "AGENTS.md" in lab.text("rules", "pending")
+    lab.text("rules", "import")  # as any new file, it waits for the user
+    assert rules(lab)["AGENTS.md"]["value"] == "Use tabs"
 
 
 def test_a_moved_auto_memory_is_followed(lab):
