@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from margent_client.adoption.changes import Entry, at, host_of, load
-from margent_client.hosts.host import SERVER, Host
+from margent_client.hosts.host import Host
 from margent_protocol.errors import InputError
 
 # Beside the file that holds the servers.
@@ -24,7 +24,7 @@ def entries(name: str, hosts: Sequence[Host]) -> Iterator[Entry]:
 def check_trust(hosts: Sequence[Host]) -> None:
     """Checks that no host's trust is widened, as the gateway serves every host."""
     for host in hosts:
-        ours = at(load(host.servers.file(), host), [host.servers.key, SERVER], {})
+        ours = at(load(host.servers.file(), host), [host.servers.key, host.servers.name], {})
         if ours.get("trust") or ours.get("default_tools_approval_mode") == "approve":
             raise InputError(
                 f"{host.name} runs all of Margent's tools unasked, and would run these too; "
@@ -35,7 +35,7 @@ def check_trust(hosts: Sequence[Host]) -> None:
 def check(entry: Entry) -> None:
     host, file = host_of(entry), Path(entry.file)
     document = load(file, host)
-    ours = at(document, entry.keys, {}).get(SERVER)
+    ours = at(document, entry.keys, {}).get(host.servers.name)
     if not isinstance(ours, dict):
         advice = f"run `margent install --host {host.key}` first"
         raise InputError(f"{host.name} does not have Margent's tools; {advice}")

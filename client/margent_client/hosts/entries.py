@@ -150,9 +150,12 @@ class Server:
     def add(self, document: Document, registration: Registration) -> None:
         """Adds Margent's entry, and keeps whatever else the user has set on it."""
         table = self.table
-        server = ensure(ensure(document, table.key, {}), SERVER, {})
+        servers = ensure(document, table.key, {})
+        if table.name not in servers and self._ours(document, SERVER):
+            servers[table.name] = servers.pop(SERVER)
+        server = ensure(servers, table.name, {})
         if server and not self._ours(document):
-            raise ValueError(f'it has another MCP server named "{SERVER}"')
+            raise ValueError(f'it has another MCP server named "{table.name}"')
         words = [registration.server, *table.command_of(server).words[1:]]
         server.update({"type": table.type} if table.type else {})
         server.update(
@@ -165,11 +168,12 @@ class Server:
             existing(server, table.variables_key, {}).pop(DATA_VARIABLE, None)
 
     def remove(self, document: Document) -> None:
-        if self._ours(document):
-            del document[self.table.key][SERVER]
+        for name in (self.table.name, SERVER):
+            if self._ours(document, name):
+                del document[self.table.key][name]
 
     def find(self, document: Document) -> Iterator[Command]:
-        if server := self._ours(document):
+        if server := self._ours(document) or self._ours(document, SERVER):
             yield self.table.command_of(server)
 
     def permission(self, key: str, value: object) -> Part:
@@ -183,8 +187,8 @@ class Server:
 
         return Part(ALLOW_RULE, self.table.file, grant, withdraw, grants_permission=True)
 
-    def _ours(self, document: Document) -> Document:
+    def _ours(self, document: Document, name: str = "") -> Document:
         """Returns Margent's entry, or an empty one if it is missing or someone else's."""
-        server = existing(existing(document, self.table.key, {}), SERVER, {})
+        server = existing(existing(document, self.table.key, {}), name or self.table.name, {})
         words = self.table.command_of(server).words
         return server if words and programs.is_named(words[0], programs.MCP_SERVER) else {}

@@ -42,6 +42,7 @@ class ServerTable(NamedTuple):
     type: str | None = None  # of a stdio server, if the host wants one
     variables_key: str = "env"
     joins_words: bool = False  # `command` is a list that holds the arguments too
+    name: str = SERVER  # of Margent's entry
 
     def command_of(self, server: Document) -> Command:
         """Returns a server's command, which has no words if the server is remote."""

@@ -7,6 +7,7 @@ from margent_client.hosts import claude_code, folders, opencode
 from margent_client.hosts.entries import HOOK_SECONDS, Hooks, Server
 from margent_client.hosts.folders import Place, in_home, inside
 from margent_client.hosts.host import Host, Part, ServerTable
+from margent_protocol import file_tools
 from margent_protocol.errors import InputError
 from margent_protocol.messages import suggesting
 from margent_protocol.wire import FOLDER_VARIABLE, HOST_VARIABLE
@@ -20,9 +21,9 @@ _VSCODE = inside(folders.applications, "Code/User")
 _CONTINUE = in_home(".continue", moved_by="CONTINUE_GLOBAL_DIR")
 _OPENCODE = inside(folders.dot_config, "opencode")
 
-_CODEX_TOOLS = "^(Bash|apply_patch)$"
-_GEMINI_ACTS = "write_file|replace|run_shell_command"
-_CURSOR_ACTS = "Write|Edit|StrReplace|Delete|Shell"
+_CODEX_TOOLS = f"^(Bash|apply_patch|{file_tools.PATTERN})$"
+_GEMINI_ACTS = f"write_file|replace|run_shell_command|{file_tools.PATTERN}"
+_CURSOR_ACTS = f"Write|Edit|StrReplace|Delete|Shell|{file_tools.PATTERN}"
 
 
 def _row(
@@ -140,7 +141,8 @@ HOSTS = (
         "Claude Desktop",
         _DESKTOP,
         Server(
-            ServerTable(inside(_DESKTOP, "claude_desktop_config.json")),
+            # Its Code tab loads this file too, where `margent` would hide Claude Code's entry.
+            ServerTable(inside(_DESKTOP, "claude_desktop_config.json"), name="margent-chat"),
             {HOST_VARIABLE: "claude-desktop", FOLDER_VARIABLE: "/"},
         ),
         comments=False,

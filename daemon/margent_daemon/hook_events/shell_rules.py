@@ -29,7 +29,9 @@ def give(call: Call, event: Event, ledger: Ledger, response: Response) -> None:
         return
     analysis = judge.analysis_of(KnownSite(call), event.command)
     named = by_command.matching(call, command_line.simple_commands(analysis))
-    changed = file_rules.touching(call, _files([*analysis.written, *analysis.deleted]))
+    changed = file_rules.touching(
+        call, _files([*analysis.written, *analysis.deleted]), is_unseen=True
+    )
     read = file_rules.touching(call, _files(analysis.read))
 
     acting = {m.revision: (m, f"`{m.pattern}` matches a command") for m in named}

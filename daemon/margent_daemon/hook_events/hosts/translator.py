@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from margent_daemon.guard.shell.windows.syntax import is_powershell
-from margent_daemon.hook_events.hosts import patches, quirks, results
+from margent_daemon.hook_events.hosts import mcp_tools, patches, quirks, results
 from margent_daemon.hook_events.hosts.dialects import (
     DIALECTS,
     FIELDS,
@@ -62,7 +62,7 @@ def hear(payload: bytes, variables: Mapping[str, str]) -> Heard | None:
         host = "copilot" if "COPILOT_CLI" in variables else "vscode"
     if not (dialect := DIALECTS.get(host)):
         happened = parse(payload)
-        return Heard(happened, variables) if happened else None
+        return Heard(mcp_tools.as_edits(happened), variables) if happened else None
     if not variables.get(HOST_VARIABLE) and _has_own_hooks(host, variables):
         return None
     fields = renamed(decode(payload, dict[str, Any]) or {}, FIELDS)
@@ -71,7 +71,7 @@ def hear(payload: bytes, variables: Mapping[str, str]) -> Heard | None:
     elif dialect.shape == "copilot":
         fields = quirks.of_copilot(fields) or {}
     try:
-        happened = _event_of(fields, dialect)
+        happened = mcp_tools.as_edits(_event_of(fields, dialect))
     except msgspec.ValidationError:
         return None
     if happened.name in dialect.deaf_to:
