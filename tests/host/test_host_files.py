@@ -29,3 +29,14 @@ def test_each_file_arrives_once_with_or_without_a_claude_md(claude, shop, files)
     text = claude(shop, "go on", [read]).text()
 
     assert {name: text.count(f"Heed [{name}]") for name in files} == dict.fromkeys(files, 1)
+
+
+def test_its_own_rules_arrive_once_when_the_shell_changes_the_file(claude, shop):
+    for name in ("db/CLAUDE.md", ".claude/rules/db.md"):
+        shop.write(name, f"{ITS_OWN[name]}Heed [{name}].\n")
+    shop.text("rules", "import")
+    shop.write("db/1.sql", "SELECT 1;\n")
+
+    text = claude(shop, "go on", [Call("Bash", {"command": "sed -i s/1/2/ db/1.sql"})]).text()
+
+    assert text.count("Heed [db/CLAUDE.md]") == text.count("Heed [.claude/rules/db.md]") == 1

@@ -61,3 +61,17 @@ def test_a_lesson_shows_its_polarity_and_its_sentence_once(lab):
     lab.add(text, text, "--kind", "lesson", "--polarity", "burned")
     assert f"- [lesson, burned] {text} (2027-01-15, from the" in lab.hook("SessionStart").context
     assert lab.text("query", text).count(text) == 1
+
+
+def test_a_change_that_the_host_does_not_see_brings_its_rule_unless_it_was_loaded(lab):
+    lab.write(".claude/rules/db.md", "---\npaths: db/**\n---\nNever edit a migration.")
+    lab.write("CLAUDE.md", "Sign every tag.")
+    lab.write("db/CLAUDE.md", "Name every constraint.")
+    lab.text("rules", "import")
+    sed = {"tool_name": "Bash", "tool_input": {"command": "sed -i s/x/y/ db/1.sql"}}
+    heard = lab.hook("PreToolUse", "first", **sed).context
+    assert "Never edit" in heard and "Name every" in heard and "Sign" not in heard
+    assert lab.read("db/1.sql", session="second") == ""
+    assert lab.hook("PreToolUse", "second", **sed).context == ""
+    lab.hook("SessionStart", "second", source="compact")
+    assert "Never edit" in lab.hook("PreToolUse", "second", **sed).context
