@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 URL = "http://127.0.0.1:8317"  # in a namespace of its own, so the port is free
 REPLY = "All done."
+FILLER = "echo filler"  # in the chat protocol, this command fills the context
 SUMMARY = "<state_snapshot>Some work was done.</state_snapshot>"
 
 
@@ -64,6 +65,8 @@ def chat_events(call, number):
         delta = {"role": "assistant", "tool_calls": [made]}
     reason = "tool_calls" if call else "stop"
     chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    if call and FILLER in json.dumps(call):
+        chunk["usage"] = {"prompt_tokens": 10**6, "completion_tokens": 1, "total_tokens": 10**6 + 1}
     return [chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}]
 
 
