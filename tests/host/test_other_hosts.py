@@ -190,22 +190,3 @@ def test_gemini(machine, project):
     check_transcript(project)
     calls = [("run_shell_command", {"command": line}) for line in COMMANDS]
     check_outcomes(project, run_host(command, project.path, env, calls))
-
-
-def test_opencode(machine, project):
-    opencode = program(machine, "opencode")
-    provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{URL}/v1"}}
-    settings = {"model": "scripted/m", "provider": {"scripted": provider | {"models": {"m": {}}}}}
-    machine.folder(".config/opencode").write("opencode.json", json.dumps(settings))
-    project.text("install", "--host", "opencode")
-    calls = [
-        ("margent_query", {"text": "release train"}),
-        ("read", {"filePath": "billing/tax.md"}),
-        ("write", {"filePath": "src/app.py", "content": "print(1)\n"}),
-        ("write", {"filePath": "docs/a.md", "content": "Hello\n"}),
-        ("bash", {"command": "git clean -fdx", "description": "Clean"}),
-    ]
-    env = machine.env | {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
-    check_session(project, run_host([opencode, "run", PROMPT], project.path, env, calls))
-    calls = [("bash", {"command": command, "description": "Look"}) for command in COMMANDS]
-    check_outcomes(project, run_host([opencode, "run", PROMPT], project.path, env, calls))

@@ -23,7 +23,7 @@ SOURCES = (
     ),
     Source(
         "chats",
-        "Keep their past conversations (Claude Code, Codex CLI, Gemini CLI)?",
+        "Keep their past conversations with coding agents?",
         lambda folder: chat_ingest.IndexChat(project=folder),
         "Conversations",
     ),

@@ -23,7 +23,7 @@ class ChatIndexed(Struct):
 
 @operation("index-chat", Effect.WRITES, "--from ~/old-laptop/.claude/projects")
 class IndexChat(Operation[ChatIndexed]):
-    """Keep past conversations with Claude Code, Codex CLI and Gemini CLI.
+    """Keep past conversations with Claude Code and the other hosts.
 
     Alone, it finds the hosts' history and files each conversation under its project. It reads
     only what is new, so it resumes after an interruption. Exits 1 if a file could not be read.

@@ -135,7 +135,7 @@ def _report(result: ChatIndexed, source: str | None) -> str:
         lines = [f"Nothing new in {counted(result.transcripts, 'transcript')}."]
     else:
         where = f" in {source}" if source else ""
-        lines = [f"Found no transcripts of Claude Code, Codex CLI or Gemini CLI{where}."]
+        lines = [f"Found no transcripts of Claude Code or another host{where}."]
     if result.skipped:
         lines.append(
             f"Left out {counted(result.skipped, 'transcript')} of ignored or skipped folders."
