@@ -63,9 +63,10 @@ _BY_NAME = {
         r"[^/]+\.(?:db|db3|sqlite3?|duckdb|mdb|accdb|rdb|tfstate)(?:-wal|-journal)?"
     ),
     "agent-settings": _named(
-        r"\.(?:claude|codex|gemini|cursor)", r"\.(?:claude|mcp)\.json", r"\.margent\.toml",
+        r"\.(?:claude|codex|copilot|gemini|cursor)", r"\.(?:claude|mcp)\.json", r"\.margent\.toml",
         r"\.(?:claude|gemini)/settings(?:\.local)?\.json", rf"\.claude/(?:hooks|plugins){_ALL}",
         r"\.codex/config\.toml", r"\.(?:codex|cursor|vscode)/(?:hooks|mcp)\.json",
+        rf"\.copilot/hooks{_ALL}", r"\.copilot/(?:mcp-config|config|settings)\.json",
         rf"\.margent{_ALL}", rf"\.github/hooks{_ALL}", r"managed-settings\.json",
         rf"(?:\.local/share|AppData/Local)/margent{_ALL}",
         r"(?:bin|Scripts)/margent(?:-hook|-mcp)?(?:\.exe)?",

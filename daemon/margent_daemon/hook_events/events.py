@@ -134,7 +134,7 @@ def _warm_up(call: Call, *_: object) -> None:
 def _tell_news(call: Call, event: Event, _shown: Ledger, response: Response) -> None:
     """Tells the user, once, what waits for them, unless nobody would see the notice."""
     dialect = DIALECTS.get(call.caller.variables.get(HOST_VARIABLE, ""))
-    if not (call.caller.is_scripted or (dialect and dialect.shape == "cursor")):
+    if not (call.caller.is_scripted or (dialect and not dialect.shows_notices)):
         news = [*notices.news(call), *pending.news(call)]
         if event.name == "SessionStart":
             news += [*project_splits.news(call), *quotations.news(call)]

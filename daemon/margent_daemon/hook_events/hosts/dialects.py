@@ -12,6 +12,7 @@ class Dialect(NamedTuple):
     tells_before_tool: bool = False  # context given before a tool call reaches the model
     deaf_to: tuple[str, ...] = ()  # events after which the model is told nothing
     restarts_after_compaction: bool = True  # with a SessionStart whose source is `compact`
+    shows_notices: bool = True  # to the user
     forgets_on_resume: bool = False  # what hooks told the model
     loads: tuple[str, ...] = ()  # the formats of rule files that it gives its model by itself
     # For a host that also runs Claude Code's hooks: a field that only its payloads have, and
@@ -75,6 +76,7 @@ DIALECTS: Mapping[str, Dialect] = {
         },
         tools={"Shell": "Bash", "StrReplace": "Edit", "Delete": "Write"},
         shape="cursor",
+        shows_notices=False,
         deaf_to=("SubagentStart",),
         restarts_after_compaction=False,
         loads=("agents-md", "cursor", "cursorrules"),
@@ -82,7 +84,7 @@ DIALECTS: Mapping[str, Dialect] = {
         own_hooks=".cursor/hooks.json",
     ),
     "vscode": _COPILOT,
-    "copilot": _COPILOT._replace(loads=(*_COPILOT.loads, "claude-md")),
+    "copilot": _COPILOT._replace(loads=(*_COPILOT.loads, "claude-md"), shows_notices=False),
     "opencode": Dialect(
         tools={
             "read": "Read",

@@ -150,3 +150,26 @@ def test_a_host_gets_the_rule_files_that_it_does_not_load(project):
 @pytest.mark.parametrize("payload", [b"", b"[]", b"{}", b'{"hook_event_name": 1}'])
 def test_what_is_no_payload_gets_silence(project, payload):
     assert project.machine.margent_hook(payload, env={"MARGENT_HOST": "cursor"}) == (0, "", "")
+
+
+def test_a_pitfall_that_copilot_met_is_told_to_cursor_when_it_fails(project):
+    wrong, error = {"command": "tool list --long"}, "unknown flag: --long"
+    for session in ("1", "2"):
+        for given, output, code in [(wrong, error, 2), ({"command": "tool list --wide"}, "ok", 0)]:
+            project.machine.now += 5
+            result = {
+                "text_result_for_llm": f"{output}\n<shellId: 0 completed with exit code {code}>"
+            }
+            answer(
+                project,
+                "copilot",
+                "PostToolUse",
+                "Bash",
+                given,
+                tool_result=result,
+                session_id=session,
+            )
+    failure = {"failure_type": "error", "error_message": error, "session_id": "3"}
+    answer(project, "cursor", "postToolUseFailure", "Shell", wrong, **failure)
+    told = answer(project, "cursor", "postToolUse", "Read", {"path": "a"}, session_id="3")
+    assert "`tool list --wide` worked" in told["additional_context"]

@@ -1,4 +1,12 @@
-const HOSTS = { "claude-code": "Claude Code", codex: "Codex", gemini: "Gemini" };
+const HOSTS = {
+  "claude-code": "Claude Code",
+  codex: "Codex",
+  copilot: "Copilot",
+  cursor: "Cursor",
+  gemini: "Gemini",
+  opencode: "OpenCode",
+  vscode: "VS Code",
+};
 const SPEAKERS = {
   human: "You",
   assistant: "Agent",
