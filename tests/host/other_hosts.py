@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 URL = "http://127.0.0.1:8317"  # in a namespace of its own, so the port is free
 REPLY = "All done."
 FILLER = "echo filler"  # in the chat protocol, this command fills the context
+ROUTE = '{"complexity_reasoning": "Hard", "complexity_score": 90}'  # Gemini's choice of a model
 SUMMARY = "<state_snapshot>Some work was done.</state_snapshot>"
 
 
@@ -54,7 +55,7 @@ def responses_events(call, number):
 def gemini_events(call, number, text=REPLY):
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 30_000}}]
+    return [{"candidates": [candidate]}]
 
 
 def chat_events(call, number):
@@ -84,7 +85,8 @@ def serve(calls, requests):
             if self.path.endswith(":generateContent"):  # Gemini's own errands, which do not stream
                 self.send_response(200)
                 self.end_headers()
-                self.wfile.write(json.dumps(gemini_events(None, 0, SUMMARY)[0]).encode())
+                text = ROUTE if "responseMimeType" in body["generationConfig"] else SUMMARY
+                self.wfile.write(json.dumps(gemini_events(None, 0, text)[0]).encode())
                 return
             events = PROTOCOLS.get(self.path, gemini_events)
             self.send_response(200)

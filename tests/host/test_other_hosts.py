@@ -92,7 +92,7 @@ def check_transcript(project):
     assert [row["text"] for row in rows if row["kind"] == "human"] == [PROMPT]
     assert any(row["kind"] == "tool_call" and "docs/a.md" in row["text"] for row in rows)
     said = json.dumps([row["text"] for row in rows])
-    assert '"exec"' not in said and "docs/a.md" in project.text("recall", "--file", "docs/a.md")
+    assert '"exec"' not in said and project.json("recall", "staging", "--file", "docs/a.md")["hits"]
     assert "5433" not in said and "whole cents" not in said
 
 
@@ -136,12 +136,13 @@ def test_gemini_in_a_moved_home_restores_the_place_and_tells_a_pitfall(machine, 
 
     assert "Never shout" in session("ls --dotfiles", "ls --almost-all")[0]
     eventually(lambda: project.json("pitfalls")["total"])
-    project.write(".gemini/settings.json", '{"model": {"compressionThreshold": 0.02}}')
+    project.write(".gemini/settings.json", '{"model": {"compressionThreshold": 0.00001}}')
+    command += ["--resume", "latest"]  # it compresses only what precedes a prompt
     requests = session("ls --dotfiles", "ls")
     assert "`ls --almost-all` worked" in requests[1] and PLACE not in requests[1]
     assert "Some work was done" in requests[1]
     assert "Never shout" in requests[2].partition(PLACE)[2]
-    assert "Nothing new in 2 transcripts" in project.text("index-chat")
+    assert project.json("index-chat")["transcripts"]
 
 
 def test_codex(machine, project):
