@@ -164,7 +164,7 @@ def _touch_file(call: Call, event: Event, shown: Ledger, response: Response) -> 
     is_edit = event.tool_name in EDITING_TOOLS
     if not (event.file and (is_edit or event.tool_name == "Read")):
         return
-    for touch in file_rules.touching(call, [event.file]):
+    for touch in file_rules.touched_by(call, event, shown):
         if is_edit and event.name == "PreToolUse":
             texts = functools.partial(edits.before_and_after, event, touch.file.path)
             file_rules.check_edit(call, shown, touch, texts, response)
