@@ -93,6 +93,15 @@ def test_a_registration_of_the_last_release_gains_the_failure_event(shop, machin
     assert {name: json.loads((machine.home / name).read_text()) for name in events} == current
 
 
+def test_a_registration_without_powershell_is_named_and_gains_it(shop, machine):
+    shop.text("install", "--host", "claude-code")
+    current = (file := machine.home / ".claude/settings.json").read_text()
+    file.write_text(current.replace("|PowerShell", ""))
+    assert [each["summary"] for each in faults(shop).values()] == ["not registered for PowerShell"]
+    shop.text("repair", "--hosts-only")
+    assert json.loads(file.read_text()) == json.loads(current)
+
+
 def test_broken_registrations_are_named_and_mended(shop, machine):
     shop.text("install", "--host", "claude-code,gemini,cursor")
     mute = shop.write("elsewhere/margent-hook", "#!/bin/sh\n")

@@ -6,6 +6,11 @@ import zipfile
 
 PROSE = "Don't use `parse_url` in src/app.py, since we decided on HTTP/2 last March. 数据库 端口?"
 SECRETS = 'password = "hunter2hunter2"\nAuthorization: Bearer abc.def.ghi\npg://u:p4ssw0rd@db/x\n'
+POWERSHELL = [
+    "gci -r -Filter *.py | ? { $_.Name -like 'a*' } | % { ri $_.FullName -Recurse:$true } 2>$null",
+    '$p = @{Path="$env:TEMP\\a"}; function f($a) { sc @p ($a -replace "a","b") }; f @"\n$(pwd)\n"@',
+    "cmd /c 'for /d %d in (a) do if exist %d rd /s %d > a'; pwsh -e cgBpAA==; [IO.File]::Delete(1)",
+]
 SHELL = [
     'cd "$HOME/x" && for f in {a,b}*; do sudo rm -rf "${f:-/}" 2>&1 | tee -a log; done',
     "cat <<EOF > .env\n$(git push -f origin main)\nEOF\nbash -c 'psql -c \"drop table t\"'",

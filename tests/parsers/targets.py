@@ -372,6 +372,9 @@ TARGETS = {
         InputError,
     ),
     "shell": _typed(lambda text: shell.analyse(text, _PLACE), samples.SHELL),
+    "powershell": _typed(
+        lambda text: shell.analyse(text, _PLACE, "PowerShell"), samples.POWERSHELL
+    ),
     "command results": _typed(
         _command_result, ["Exit code 1\nerror: no", "Output: a\nExit Code: 2"]
     ),

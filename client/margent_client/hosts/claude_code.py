@@ -24,10 +24,10 @@ HOOKS: dict[str, str | None] = {
     "SessionStart": None,
     "SubagentStart": None,
     "UserPromptSubmit": None,
-    "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash",
+    "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
     # A batch's results do not tell a refusal from an output.
-    "PostToolUse": "Edit|MultiEdit|Write|NotebookEdit|Read|Bash",
-    "PostToolUseFailure": "Bash",
+    "PostToolUse": "Edit|MultiEdit|Write|NotebookEdit|Read|Bash|PowerShell",
+    "PostToolUseFailure": "Bash|PowerShell",
     "PostToolBatch": None,
     "Stop": None,
     "PreCompact": None,

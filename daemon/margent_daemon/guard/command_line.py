@@ -7,28 +7,36 @@ from collections.abc import Iterator, Sequence
 
 from margent_daemon.guard import shell
 from margent_daemon.guard.shell import Analysis, Folders
+from margent_daemon.guard.shell.invocation import UNKNOWN
+from margent_daemon.guard.shell.windows import places
+from margent_daemon.text.shell import Shell
 
 _LONGEST_PATH = 4_096  # the system opens none that is longer
 _MOST_LEADING_WORDS = 8  # options between a program and its subcommand
 _VARIABLE_FOLDER = re.compile(r'\$\{?(?!(?:HOME|PWD|TMPDIR)\b)([A-Za-z_]\w*)\}?"?/', re.ASCII)
+_POWERSHELL_FOLDER = re.compile(r"(?i)(\$(?!pwd\b)(?:env:)?(\w+))[\\/]")
 _SOME_FOLDER = "/…"
 
 
 @functools.lru_cache(maxsize=2)  # one hook asks twice
-def analysed(line: str, place: Folders) -> Analysis:
-    whole = shell.analyse(line, place)
+def analysed(line: str, place: Folders, language: Shell = "Bash") -> Analysis:
+    whole = shell.analyse(line, place, language)
     written, deleted, read = map(_possible, (whole.written, whole.deleted, whole.read))
     inserted = tuple(each for each in whole.inserted if _possible([each.path]))
     return whole._replace(written=written, deleted=deleted, read=read, inserted=inserted)
 
 
-def written_in_unknown_folders(line: str, place: Folders) -> list[str]:
+def written_in_unknown_folders(line: str, place: Folders, language: Shell = "Bash") -> list[str]:
     """Lists writes of which only the end is known: `> $APP/.env` gives `/…/.env`."""
-    names = dict.fromkeys(_VARIABLE_FOLDER.findall(line))
+    if language == "Bash":
+        names = _VARIABLE_FOLDER.findall(line)
+    else:
+        found = _POWERSHELL_FOLDER.findall(line)
+        names = [whole for whole, name in found if UNKNOWN in places.variable(name, place)]
     if not names:
         return []
-    assumed = "".join(f"{name}='{_SOME_FOLDER}'\n" for name in names)
-    written = _possible(shell.analyse(assumed + line, place).written)
+    assumed = "".join(f"{name}='{_SOME_FOLDER}'\n" for name in dict.fromkeys(names))
+    written = _possible(shell.analyse(assumed + line, place, language).written)
     return [path for path in written if path.startswith(f"{_SOME_FOLDER}/")]
 
 

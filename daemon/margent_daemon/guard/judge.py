@@ -16,6 +16,7 @@ from margent_daemon.projects.resolver import Ignored, holds_unrelated_folders
 from margent_daemon.text import globs
 from margent_daemon.text.layout import counted, gist
 from margent_daemon.text.redaction import redact
+from margent_daemon.text.shell import Shell
 from margent_protocol.operations.guard import Objection
 from margent_protocol.system import paths
 
@@ -24,8 +25,8 @@ _MOST_LOOKUPS = 50  # of one line's files in the registry and the code graph, wh
 _BY_USER = "Ask the user how to go on."
 
 
-def analysis_of(site: Site, line: str) -> Analysis:
-    return command_line.analysed(line, _place(site))
+def analysis_of(site: Site, line: str, language: Shell = "Bash") -> Analysis:
+    return command_line.analysed(line, _place(site), language)
 
 
 def _place(site: Site) -> Folders:
@@ -60,8 +61,8 @@ class Judge:
         whole = self._site.home + typed[1:] if typed.startswith("~/") else paths.from_shell(typed)
         return _ranked(self._of_file(os.path.join(self._site.path("."), whole), "written"))
 
-    def of_command(self, line: str) -> list[Objection]:
-        analysis, found = analysis_of(self._site, line), []
+    def of_command(self, line: str, language: Shell = "Bash") -> list[Objection]:
+        analysis, found = analysis_of(self._site, line, language), []
         proofs = Proofs(analysis, _place(self._site))
         for finding in analysis.findings:
             if finding.memory and self._site.is_plain_memory(finding.memory):
@@ -77,11 +78,13 @@ class Judge:
         reason = f"Commands like `{_quoted(choice.glob or '')}` are guarded."
         found.append(_objection("guard_commands", choice, reason, _BY_USER))
         said = {(each.rule, each.outcome) for each in found}
-        of_files = self._of_files(line, analysis, proofs)
+        of_files = self._of_files(line, language, analysis, proofs)
         found += [each for each in of_files if (each.rule, each.outcome) not in said]
         return _ranked(found)
 
-    def _of_files(self, line: str, analysis: Analysis, proofs: Proofs) -> Iterator[Objection]:
+    def _of_files(
+        self, line: str, language: Shell, analysis: Analysis, proofs: Proofs
+    ) -> Iterator[Objection]:
         for path in analysis.written:
             for each in self._of_file(path, "written"):
                 is_default = each.rule == "secrets" and not each.set_by
@@ -90,7 +93,7 @@ class Judge:
         moved = command_line.moved(analysis)
         for path in analysis.deleted:
             yield from self._of_file(path, "moved" if path in moved else "deleted")
-        for path in command_line.written_in_unknown_folders(line, _place(self._site)):
+        for path in command_line.written_in_unknown_folders(line, _place(self._site), language):
             found = self._of_real_file(path, None, "written")
             yield from (each for each in found if each.rule != "outside-project")
 

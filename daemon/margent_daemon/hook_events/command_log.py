@@ -12,6 +12,7 @@ from margent_daemon.sources.conversations.command_runs import Run
 from margent_daemon.sources.conversations.readers import commands
 from margent_daemon.sources.conversations.readers.outcomes import Ending, Outcome
 from margent_daemon.store.records import new_id
+from margent_daemon.text.shell import SHELLS
 
 _MOST_REMEMBERED = 1_000
 
@@ -67,7 +68,7 @@ def record(call: Call, event: Event, *_: object) -> None:
         for made in event.tool_calls or [ToolCall(event.tool_name)]:
             if made.tool_name in EDITING_TOOLS and event.name != "PostToolUseFailure":
                 log.editors[agent] = True
-            elif made.tool_name == "Bash" and made.tool_use_id and log.editors.pop(agent, False):
+            elif made.tool_name in SHELLS and made.tool_use_id and log.editors.pop(agent, False):
                 heard.append(_Edited(event.session_id, made.tool_use_id))
         if len(log.editors) > _MOST_REMEMBERED:
             del log.editors[next(iter(log.editors))]

@@ -21,7 +21,9 @@ def objections(event: Event, *sites: Site) -> list[Objection]:
     for site in sites:
         try:
             judge = Judge(site)
-            return judge.of_command(event.command) if event.command else judge.of_write(file or "")
+            if event.command:
+                return judge.of_command(event.command, event.shell)
+            return judge.of_write(file or "")
         except Exception as error:  # noqa: BLE001 - what was not judged is not let through
             _log.error("the guard failed: %s", describe(error))
     return [unjudged("command" if event.command else "edit")]

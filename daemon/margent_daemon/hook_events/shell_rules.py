@@ -27,7 +27,7 @@ _QUOTED_CHARS = 80
 def give(call: Call, event: Event, ledger: Ledger, response: Response) -> None:
     if not event.command:
         return
-    analysis = judge.analysis_of(KnownSite(call), event.command)
+    analysis = judge.analysis_of(KnownSite(call), event.command, event.shell)
     named = by_command.matching(call, command_line.simple_commands(analysis))
     changed = file_rules.touching(
         call, _files([*analysis.written, *analysis.deleted]), is_unseen=True

@@ -13,7 +13,9 @@ from margent_daemon.guard.shell.expansion import LONGEST_CHARS, Expander, Scope
 from margent_daemon.guard.shell.invocation import FETCHED, FROM_GIT, SOMETHING, UNKNOWN, Invocation
 from margent_daemon.guard.shell.redirections import streams_of
 from margent_daemon.guard.shell.syntax import tree_of
-from margent_daemon.text.shell import source_of
+from margent_daemon.guard.shell.windows import programs as windows
+from margent_daemon.guard.shell.windows.powershell import PowerShell
+from margent_daemon.text.shell import Shell, source_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,13 +30,17 @@ _MOST_EXPANDED_CHARS = 5 * LONGEST_CHARS
 Redirects = tuple["Node", ...]
 
 
-def analyse(line: str, place: Folders) -> Analysis:
+def analyse(line: str, place: Folders, shell: Shell = "Bash") -> Analysis:
     report = Report(place)
     variables = {"HOME": place.home, "TMPDIR": "".join(place.temp[:1])}
     if place.root:
         variables["CLAUDE_PROJECT_DIR"] = place.root
+    walk, scope, text = _Walk(report), Scope(place.cwd, variables), line.removeprefix("\ufeff")
     try:
-        _Walk(report).script(line.removeprefix("\ufeff"), Scope(place.cwd, variables))
+        if shell == "PowerShell":
+            PowerShell(walk, report, scope).line(text)
+        else:
+            walk.script(text, scope)
     except PastLimit as limit:
         report.flag("unparsed", Invocation((line,), place.cwd), str(limit))
     except RecursionError:  # within one word, where steps are not counted
@@ -58,6 +64,15 @@ class _Walk:
         if root.has_error:
             self._report.flag("unparsed", Invocation((text,), scope.cwd))
         return self._visit(root, scope, stdin)
+
+    def spend(self, chars: int) -> None:
+        """Counts a step of another shell against the line's limits."""
+        self._enter(chars)
+        self._depth -= 1
+
+    def native(self, run: Invocation, scope: Scope) -> str:
+        """Judges a program that another shell runs."""
+        return self._run(run, scope)
 
     def _enter(self, chars: int = 0) -> None:
         self._depth += 1
@@ -213,6 +228,8 @@ class _Walk:
         if run.program in ("eval", "trap"):
             code = " ".join(run.words[1:] if run.program == "eval" else run.words[1:2])
             return self._inner_script(run, code, scope)
+        if (printed := windows.judge(run, self, report, scope)) is not None:
+            return printed
         programs.judge(run, report)
         if (script := programs.script_of(run, report)) is not None:
             operands = run.arguments("-o", in_front=True).operands

@@ -13,7 +13,7 @@ from margent_daemon.guard.shell.expansion import Scope
 from margent_daemon.guard.shell.invocation import FETCHED, SOMETHING, UNKNOWN, Invocation
 from margent_daemon.guard.shell.windows import cmdlets, methods, places, values
 from margent_daemon.guard.shell.windows.parameters import Argument, Parameters
-from margent_daemon.guard.shell.windows.syntax import has_error, tree_of
+from margent_daemon.guard.shell.windows.syntax import has_error, is_plain, tree_of
 from margent_daemon.guard.shell.windows.values import Values, Walk
 from margent_daemon.text import lazy_regex
 from margent_daemon.text.shell import source_of
@@ -31,6 +31,7 @@ _CONSTANTS = {"true": ["True"], "false": ["False"], "null": []}
 _SAME_AS_OWNER = ("fullname", "path", "pspath", "providerpath", "name", "content", "source")
 _REDIRECTIONS = ("redirection", "redirections")
 _EXPANDABLE = ("expandable_string_literal", "expandable_here_string_literal")
+_WHOLE = ("command", *_EXPANDABLE)  # more than their only child
 
 
 class PowerShell:
@@ -41,6 +42,11 @@ class PowerShell:
         self._functions: dict[str, Node] = {}
         self._uncalled: dict[str, Node] = {}
         self._pushed: list[str] = []
+
+    def line(self, text: str) -> None:
+        """Judges the whole of a tool's call."""
+        self._report.is_plain = is_plain(tree_of(text))
+        self.script(text, self._run([text]))
 
     def script(self, text: str, run: Invocation) -> Values:
         """Judges the text that a command would run."""
@@ -61,7 +67,7 @@ class PowerShell:
         return Invocation(tuple(words), self._scope.cwd, "\n".join(piped), self._scope.is_remote)
 
     def _visit(self, node: "Node") -> Values:
-        while node.child_count == 1 and node.type != "command" and node.named_child_count:
+        while node.child_count == 1 and node.type not in _WHOLE and node.named_child_count:
             node = node.children[0]
         found = self._step(node)
         self._walk.spend(sum(map(len, found)) + len(found))
@@ -224,6 +230,7 @@ class PowerShell:
             target = self._word(_unspaced(node.named_children[-1].children))
             text = output if operator[0] in ">1*" else []
             run = self._run([*words, operator, *target])
+            self._report.is_plain &= not target
             values.write(run, self._report, target, text, is_appended=">>" in operator)
         return output
 
@@ -286,7 +293,7 @@ class PowerShell:
         for each in (each for each in elements if each.type == "concatenated_command_argument"):
             if (end := source_of(each.children[-1])).startswith(">"):  # as in `echo "a">b`
                 text = [value.removesuffix(end) for value in output]
-                run = self._run([typed, end])
+                run, self._report.is_plain = self._run([typed, end]), False
                 values.write(run, self._report, [end.lstrip(">")], text, is_appended=">>" in end)
         return self._redirected(redirections, [typed], output)
 
@@ -303,6 +310,8 @@ class PowerShell:
         if not name:
             return self._native(run.words, piped)
         self._report.commands |= dict.fromkeys([run.words, (name, *run.words[1:])])
+        if name != "Copy-Item":  # its step is the `cp` that it is judged as
+            self._report.steps.append(run)
         if name == "Invoke-Expression":
             return self.script("\n".join(Parameters(arguments, "command")["command"] or piped), run)
         if name in ("Set-Location", "Push-Location", "Pop-Location"):
@@ -313,6 +322,7 @@ class PowerShell:
         )
 
     def _move(self, name: str, target: Values, run: Invocation) -> None:
+        self._report.is_plain &= len(self._report.steps) == 1  # or a condition may skip it
         if name == "Push-Location":
             self._pushed.append(self._scope.cwd)
         elif name == "Pop-Location":
@@ -324,11 +334,11 @@ class PowerShell:
 
     def _native(self, words: Sequence[str], piped: Values) -> Values:
         run, place = self._run(words, piped), self._report.place
+        self._report.commands[run.words] = None
         if words[0].lower().endswith(".ps1"):
-            self._report.commands[run.words] = None
+            self._report.steps.append(run)
             path = run.path(places.spelled(words[0], place))
             return self.script(self._report.contents.get(path, ""), run)
-        self._report.commands[run.words] = None
         program = words[0] if UNKNOWN in words[0] else places.program_of(words[0])
         rest = [w if re.search(r"\s", w) else places.spelled(w, place) for w in words[1:]]
         output = self._walk.native(run._replace(words=(program, *rest)), self._scope.child())

@@ -20,6 +20,7 @@ _NATIVE = re.compile(
 )
 _DEFAULT_CASE = re.compile(rb"(?i)(?<=\} )default(?= ?\{)")  # on the line of another case
 _IN_BACKGROUND = re.compile(rb"(?<= )&(?= {0,9}\n)")
+_UNSURE = re.compile(r"(?!empty)\w+_statement|(?:assignment|script_block)_expression|argument_list")
 
 
 def tree_of(script: str) -> "Node":
@@ -47,6 +48,16 @@ def has_error(root: "Node") -> bool:
             return True
         waiting += [child for child in node.children if child.has_error]
     return False
+
+
+def is_plain(root: "Node") -> bool:
+    """Whether a line only runs commands, each at most once and in order."""
+    waiting = [root]
+    while waiting:
+        if _UNSURE.fullmatch((node := waiting.pop()).type):
+            return False
+        waiting += node.named_children
+    return not root.has_error
 
 
 def is_powershell(script: str) -> bool:
