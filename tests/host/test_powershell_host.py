@@ -55,6 +55,6 @@ def test_powershell_gets_all_that_bash_does(with_powershell, claude_program, mac
     assert (shop.path / "allowed.txt").exists()
     assert "whoever holds the pager" in run.text(6)
     shop.text("index-chat")
-    assert "refund.py" in shop.text("recall", "--file", "refund.py")
+    assert "Add the refund" in shop.text("recall", "refund", "--file", "refund.py")
     found = shop.json("patterns", "--min-count", "1")["commands"]
     assert {each["text"]: each["works"] for each in found} == {"git status --nope": False}

@@ -26,7 +26,8 @@ _RUNNING_WORDS = _set("-- run exec x ssh shell -c -C -x --command --cmd --exec -
 _TAKE_SCRIPTS = _set("concurrently tmux screen hyperfine watchexec entr sg sops")
 # These are also other programs' subcommands, or name a service.
 _AMBIGUOUS = _set("shutdown reboot halt poweroff init kill truncate bfg")
-_KNOWN = _set("git rm rimraf find dd shred rsync chmod chown php python python3").union(
+_WINDOWS = _set("cmd cmd.exe powershell powershell.exe pwsh robocopy")
+_KNOWN = _WINDOWS | _set("git rm rimraf find dd shred rsync chmod chown php python python3").union(
     _AMBIGUOUS, teardown.PROGRAMS, databases.PROGRAMS, programs.SHELLS, _set("sudo npx bunx xargs")
 )
 _PROGRAM = lazy_regex.regex(
