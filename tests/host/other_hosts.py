@@ -60,6 +60,8 @@ def gemini_events(call, number, text=REPLY):
 
 def chat_events(call, number):
     delta = {"role": "assistant", "content": REPLY}
+    if isinstance(call, str):  # a text in a call's place
+        delta["content"], call = call, None
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         made = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
