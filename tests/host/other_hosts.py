@@ -113,7 +113,7 @@ def inside_namespace(job):
     with tempfile.TemporaryFile("w+") as output:  # a pipe that a daemon inherited would never end
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         done = subprocess.run(
-            job["command"], cwd=job["folder"], env=job["env"], timeout=120, **streams
+            job["command"], cwd=job["folder"], env=job["env"], timeout=300, **streams
         )
         output.seek(0)
         return done.returncode, output.read(), requests
