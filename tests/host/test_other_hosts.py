@@ -138,10 +138,10 @@ def test_gemini_in_a_moved_home_restores_the_place_and_tells_a_pitfall(machine, 
     eventually(lambda: project.json("pitfalls")["total"])
     project.write(".gemini/settings.json", '{"model": {"compressionThreshold": 0.00001}}')
     command += ["--resume", "latest"]  # it compresses only what precedes a prompt
-    requests = session("ls --dotfiles", "ls")
-    assert "`ls --almost-all` worked" in requests[1] and PLACE not in requests[1]
-    assert "Some work was done" in requests[1]
-    assert "Never shout" in requests[2].partition(PLACE)[2]
+    requests = session("ls --dotfiles")
+    assert "`ls --almost-all` worked" in requests[1]
+    assert "Some work was done" in requests[0] and PLACE not in requests[0]
+    assert "Never shout" in requests[1].partition(PLACE)[2]
     assert project.json("index-chat")["transcripts"]
 
 
