@@ -60,6 +60,7 @@ from margent_daemon.workflow.specs import spec
 from margent_daemon.workflow.specs.plan import Plan
 from margent_daemon.workflow.test_alerts import comments, history
 from margent_mcp import messages
+from margent_mcp.roots import Roots
 from margent_protocol import command_line, frames, wire
 from margent_protocol.errors import InputError
 from parsers import samples
@@ -169,6 +170,7 @@ def _hook_answer(data, bench):
 
 
 def _mcp(data, _):
+    Roots(messages.encode).hear(data)
     if isinstance(reaction := messages.react(data, with_gateway=True), dict):
         assert json.loads(messages.encode(reaction)).keys() & {"result", "error"}
 

@@ -16,17 +16,18 @@ from margent_client.hosts.host import (
     existing,
 )
 from margent_client.hosts.json_file import Document
-from margent_protocol import catalogue, mcp_switch
+from margent_protocol import catalogue, file_tools, mcp_switch
 from margent_protocol.address import data_folder
 
 # Each event, and the tools that it is for.
+_ACTS = f"Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|{file_tools.PATTERN}"
 HOOKS: dict[str, str | None] = {
     "SessionStart": None,
     "SubagentStart": None,
     "UserPromptSubmit": None,
-    "PreToolUse": "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+    "PreToolUse": f"^({_ACTS})$",
     # A batch's results do not tell a refusal from an output.
-    "PostToolUse": "Edit|MultiEdit|Write|NotebookEdit|Read|Bash|PowerShell",
+    "PostToolUse": f"^(Read|{_ACTS})$",
     "PostToolUseFailure": "Bash|PowerShell",
     "PostToolBatch": None,
     "Stop": None,
