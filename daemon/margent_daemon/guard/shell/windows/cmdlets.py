@@ -100,21 +100,28 @@ def judge(
 
 def narrowed(items: Values, condition: str) -> Values:
     """What is left of listed files after `Where-Object`, as globs."""
-    tests = [_BY_NAME.fullmatch(each.strip()) for each in re.split(r"(?i)\s-or\s", condition)]
-    if " -or " not in condition.lower():
-        parts = re.split(r"(?i)\s-and\s", condition)
-        tests = [*filter(None, (_BY_NAME.fullmatch(each.strip()) for each in parts))][:1]
-    names = [
-        f"*{name}" if test[1].lower() == "extension" else name
-        for test in tests
-        if test and all(tests)
-        for name in re.findall(r"""[^@(\s,'"]+""", test[2])
-    ]
+    names = _names_in(condition)
     found = []
     for item in items:
         folder = item.removesuffix("/*").removesuffix("/**")
         found += [f"{folder}/**/{n}" for n in names or ["*"]] if folder != item else [item]
     return found
+
+
+def _names_in(condition: str) -> Values:
+    """The names to which a condition limits files. Nothing if it may let others through."""
+    if re.search(r"(?i)(?:-not|!)\s*\(|-xor", condition):
+        return []
+    names = []
+    for alternative in re.split(r"(?i)\s-or\s", condition):
+        tests = (
+            _BY_NAME.fullmatch(each.strip()) for each in re.split(r"(?i)\s-and\s", alternative)
+        )
+        if not (test := next(filter(None, tests), None)):
+            return []
+        start = "*" if test[1].lower() == "extension" else ""
+        names += [start + name for name in re.findall(r"""[^@(\s,'"]+""", test[2])]
+    return names
 
 
 def _remove(call: Call) -> None:

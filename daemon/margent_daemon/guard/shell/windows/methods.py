@@ -12,7 +12,8 @@ def judge(
     method: str, owner: Values, arguments: list[Values], run: Invocation, report: Report
 ) -> Values:
     """Judges a call, and returns its result. A static method is named as `file::delete`."""
-    first, second, *_ = *arguments, [], []
+    padded: list[Values] = [*arguments, [], []]
+    first, second = padded[:2]
     match method:
         case "file::delete" | "directory::delete":
             places.delete(run, report, first, is_recursive=second == ["True"])
