@@ -166,6 +166,18 @@ _CODEX = [
     {"type": "custom_tool_call", "name": "apply_patch", "input": PATCH},
 ]
 _GEMINI_CALL = {"id": "c", "name": "run_shell_command", "args": {"command": "ls"}, "result": []}
+_COPILOT = {
+    "session.start": {"sessionId": "s", "context": {"cwd": "/p"}},
+    "user.message": {"content": PROSE},
+    "assistant.message": {
+        "toolRequests": [{"toolCallId": "c", "name": "bash", "arguments": {"command": "ls"}}]
+    },
+    "tool.execution_complete": {
+        "toolCallId": "c",
+        "result": {"content": "<shellId: 0 completed with exit code 1>"},
+    },
+}
+_CURSOR_TIME = "<timestamp>Monday, Mar 2, 2026, 1:11 PM (UTC+5:30)</timestamp>"
 TRANSCRIPTS = {
     "claude-code": lines(
         _CLAUDE | {"type": "user", "message": {"content": "<command-name>/a</command-name>"}},
@@ -180,6 +192,13 @@ TRANSCRIPTS = {
         {"sessionId": "s", "projectHash": "h", "startTime": _AT["timestamp"]},
         {"id": "1", "type": "user", "content": [{"text": PROSE}], **_AT},
         {"id": "2", "type": "gemini", "content": "a", "toolCalls": [_GEMINI_CALL], **_AT},
+    ),
+    "copilot": lines(
+        *({"type": kind, "data": data, "id": kind, **_AT} for kind, data in _COPILOT.items())
+    ),
+    "cursor": lines(
+        {"role": "user", "message": {"content": f"{_CURSOR_TIME}<user_query>a</user_query>"}},
+        {"role": "assistant", "message": {"content": [_USE]}},
     ),
 }
 MCP = [
