@@ -41,8 +41,8 @@ from margent_daemon.sources.conversations import (
     uses,
 )
 from margent_daemon.sources.conversations.command_runs import Run
-from margent_daemon.sources.conversations.readers import commands, outcomes
-from margent_daemon.sources.conversations.readers.model import Context
+from margent_daemon.sources.conversations.readers import commands, opencode, outcomes
+from margent_daemon.sources.conversations.readers.model import Context, record_in
 from margent_daemon.sources.docs.readers import formats
 from margent_daemon.sources.docs.readers.blocks import Unreadable
 from margent_daemon.sources.docs.readers.chunker import document_of
@@ -242,6 +242,10 @@ def _transcript(host, data, bench):
     frames.encode(transcript.read_on(transcript.Cursor(path, Context(host), len(data), 0)))
 
 
+def _opencode_message(data, _):
+    frames.encode([*opencode.read(record_in(data) or {}, Context("opencode"))])
+
+
 def _document(format_, data, _):
     reader = importlib.import_module(f"margent_daemon.sources.docs.readers.{format_.module}")
     content = getattr(reader, format_.function)(
@@ -394,6 +398,15 @@ TARGETS = {
         lambda text: spec.parse(frontmatter.split(text), "a.md", Path("/p/specs"), Path("/p")),
         [samples.SPEC],
         InputError,
+    ),
+    "opencode message": Target(
+        _opencode_message,
+        [
+            '{"type": "user", "text": "Fix it"}',
+            '{"type": "assistant", "content": [{"type": "tool", "id": "c", "name": "shell",'
+            ' "state": {"status": "completed", "input": {"command": "ls"}, "output": "error: a",'
+            ' "metadata": {"exit": 2}}}]}',
+        ],
     ),
     "plan": _saved(_plan, [samples.SPEC], InputError),
     **{

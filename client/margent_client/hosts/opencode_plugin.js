@@ -76,6 +76,7 @@ function hooksFor(cwd, parentOf) {
     },
     stop(session) {
       if (roots.get(session) === session) stopping = stopping.then(() => tell("Stop", session));
+      return stopping;
     },
     // OpenCode waits for no listener of its events, and `opencode run` would leave before Stop.
     async close() {
@@ -130,6 +131,10 @@ async function setup({ location, session, tool, event }) {
     });
   });
   await session.hook("compaction", ({ sessionID }) => hooks.compact(sessionID));
+  // Unlike an event, this is waited for, but it comes only after a turn that went well.
+  await session.hook("experimental.idle", async ({ sessionID }) => {
+    await hooks.stop(sessionID);
+  });
 
   await tool.hook("execute.before", async (call) => {
     await hooks.before(call.sessionID, call.id, call.tool, call.input);
@@ -148,7 +153,7 @@ async function setup({ location, session, tool, event }) {
   const listener = new AbortController();
   (async () => {
     for await (const { type, data } of event.subscribe({ signal: listener.signal })) {
-      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) hooks.stop(data.sessionID);
+      if (/^session\.execution\.(failed|interrupted)$/.test(type)) hooks.stop(data.sessionID);
     }
   })().catch(() => {});
   return () => {
