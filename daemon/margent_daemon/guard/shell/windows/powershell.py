@@ -228,7 +228,7 @@ class PowerShell:
         for node in (each for each in redirections if each.named_child_count > 1):
             operator = source_of(node.named_children[0]).strip()
             target = self._word(_unspaced(node.named_children[-1].children))
-            text = output if operator[0] in ">1*" else []
+            text = output if operator.startswith((">", "1", "*")) else []
             run = self._run([*words, operator, *target])
             self._report.is_plain &= not target
             values.write(run, self._report, target, text, is_appended=">>" in operator)
