@@ -84,8 +84,7 @@ def test_a_registration_of_the_last_release_gains_the_failure_event(shop, machin
     current = {name: json.loads((machine.home / name).read_text()) for name in events}
     for name, event in events.items():
         hooks = {key: value for key, value in current[name]["hooks"].items() if key != event}
-        released = json.dumps(current[name] | {"hooks": hooks}).replace('"Read|Bash"', '"Read"')
-        (machine.home / name).write_text(released)
+        (machine.home / name).write_text(json.dumps(current[name] | {"hooks": hooks}))
     assert [check["summary"] for check in faults(shop).values()] == [
         f"not registered for {event}" for event in events.values()
     ]

@@ -72,8 +72,10 @@ def respond(call: Call, event: Event, shown: Ledger) -> Response:
     if event.name in _AFTER_COMPRESSION and compressions.has_new(call, event):
         start = Event("SessionStart", event.session_id, cwd=event.cwd, source="compact")
         start = replace(start, transcript_path=event.transcript_path)
-        told = () if gates.are_paused(call, instance) else AT_START
-        for contribute in (compaction.save, _open_session, *told):
+        restorers: list[Contributor] = [compaction.save, _open_session]
+        if not gates.are_paused(call, instance):
+            restorers += AT_START
+        for contribute in restorers:
             response.extend(_part_of(contribute, call, start, shown))
     for contribute in contributors:
         for step in event.steps:

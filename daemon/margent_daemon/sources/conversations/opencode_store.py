@@ -7,7 +7,7 @@ import contextlib
 import errno
 import fnmatch
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import apsw
@@ -112,7 +112,7 @@ def opening_of(path: str) -> Context:
     return Context(HOST, line[-1].id, _time(session.began), session.folder, agent=agent)
 
 
-def records(path: str, start: int) -> Iterator[tuple[int, Record | None]]:
+def records(path: str, start: int) -> Generator[tuple[int, Record | None]]:
     """Yields each message from `start` on, with its place, until one that is still being written.
 
     A damaged one is None.
