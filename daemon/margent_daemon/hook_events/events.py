@@ -32,7 +32,7 @@ from margent_daemon.hook_events import (
     use_counter,
 )
 from margent_daemon.hook_events.hosts import compressions
-from margent_daemon.hook_events.hosts.dialects import DIALECTS
+from margent_daemon.hook_events.hosts.dialects import dialect_of
 from margent_daemon.hook_events.ledger import Ledger
 from margent_daemon.hook_events.payload import EDITING_TOOLS, Event, Response, ToolCall
 from margent_daemon.runtime.call import Call
@@ -50,7 +50,6 @@ from margent_daemon.text import decoder, redaction
 from margent_daemon.transfer.sync import automatic
 from margent_daemon.workflow.test_alerts import runs
 from margent_protocol.errors import InputError
-from margent_protocol.wire import HOST_VARIABLE
 
 Contributor = Callable[[Call, Event, Ledger, Response], None]
 
@@ -122,7 +121,9 @@ def _catch_up(call: Call, event: Event, *_: object) -> None:
 
 def _hand_over(call: Call, event: Event, *_: object) -> None:
     transcript = event.agent_transcript_path or event.transcript_path
-    capture.hand_over(call, transcript, then=suggestions.learn)
+    dialect = dialect_of(call.caller.variables)
+    is_late = dialect is not None and dialect.writes_late
+    capture.hand_over(call, transcript, then=suggestions.learn, is_late=is_late)
 
 
 def _warm_up(call: Call, *_: object) -> None:
@@ -135,7 +136,7 @@ def _warm_up(call: Call, *_: object) -> None:
 
 def _tell_news(call: Call, event: Event, _shown: Ledger, response: Response) -> None:
     """Tells the user, once, what waits for them, unless nobody would see the notice."""
-    dialect = DIALECTS.get(call.caller.variables.get(HOST_VARIABLE, ""))
+    dialect = dialect_of(call.caller.variables)
     if not (call.caller.is_scripted or (dialect and not dialect.shows_notices)):
         news = [*notices.news(call), *pending.news(call)]
         if event.name == "SessionStart":

@@ -4,12 +4,11 @@ import os
 import threading
 from typing import NamedTuple, TypeVar
 
-from margent_daemon.hook_events.hosts.dialects import DIALECTS
+from margent_daemon.hook_events.hosts.dialects import dialect_of
 from margent_daemon.hook_events.payload import EDITING_TOOLS, Event
 from margent_daemon.runtime.call import Call
 from margent_protocol.errors import InputError
 from margent_protocol.operations.guard import Objection
-from margent_protocol.wire import HOST_VARIABLE
 
 _MOST_REMEMBERED = 1_000
 
@@ -34,7 +33,7 @@ def still_open(call: Call, event: Event, found: list[Objection]) -> list[Objecti
     """Leaves out the questions that the user has said yes to, and notes the others."""
     if not (edit := _edit_of(call, event)):
         return found
-    dialect = DIALECTS.get(call.caller.variables.get(HOST_VARIABLE, ""))
+    dialect = dialect_of(call.caller.variables)
     with (approvals := call.core.state(_Approvals)).lock:
         left = [each for each in found if each not in approvals.allowed.get(edit, ())]
         if left and left[0].outcome == "ask" and (not dialect or dialect.can_ask):
@@ -49,7 +48,7 @@ def note_answer(call: Call, event: Event, *_: object) -> None:
     if not (approvals.asked and (edit := _edit_of(call, event))):
         return
     # Only Claude Code is known to report no edit that was refused.
-    needs_change = call.caller.variables.get(HOST_VARIABLE, "") in DIALECTS
+    needs_change = dialect_of(call.caller.variables) is not None
     with approvals.lock:
         question = approvals.asked.pop((edit, event.tool_use_id), None)
         if question and not (needs_change and question.stamp == _stamp(edit)):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from margent_protocol.wire import HOST_VARIABLE
+
 
 class Dialect(NamedTuple):
     events: Mapping[str, str] = {}  # its name for an event, where that differs
@@ -14,6 +16,7 @@ class Dialect(NamedTuple):
     restarts_after_compaction: bool = True  # with a SessionStart whose source is `compact`
     shows_notices: bool = True  # to the user
     forgets_on_resume: bool = False  # what hooks told the model
+    writes_late: bool = False  # a turn reaches its transcript only after the Stop hook
     loads: tuple[str, ...] = ()  # the formats of rule files that it gives its model by itself
     # For a host that also runs Claude Code's hooks: a field that only its payloads have, and
     # its own file of hooks, below the home folder.
@@ -39,6 +42,7 @@ _COPILOT = Dialect(
     tells_before_tool=True,
     restarts_after_compaction=False,
     forgets_on_resume=True,
+    writes_late=True,
     loads=("agents-md", "copilot", "copilot-repository"),
     mark="timestamp",
     own_hooks=".copilot/hooks/margent.json",
@@ -128,3 +132,8 @@ INPUT_FIELDS = {
 def renamed(given: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
     """Gives a payload's fields their usual names. One that already has that name wins."""
     return {names[name]: value for name, value in given.items() if name in names} | dict(given)
+
+
+def dialect_of(variables: Mapping[str, str]) -> Dialect | None:
+    """Returns the dialect of the host that a hook came from. None for Claude Code."""
+    return DIALECTS.get(variables.get(HOST_VARIABLE, ""))

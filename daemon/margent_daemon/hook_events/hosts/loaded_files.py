@@ -7,12 +7,11 @@ import functools
 import os
 import re
 
-from margent_daemon.hook_events.hosts.dialects import DIALECTS
+from margent_daemon.hook_events.hosts.dialects import dialect_of
 from margent_daemon.projects.registry import is_within
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.memory.anchors import freshness
 from margent_daemon.sources.memory.view import Stored
-from margent_protocol.wire import HOST_VARIABLE
 
 REASON = "Claude Code loads its file by itself"
 
@@ -30,7 +29,7 @@ class HostFiles:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._launched = call.caller.variables.get("CLAUDE_PROJECT_DIR") or call.checkout.root
-        self._dialect = DIALECTS.get(call.caller.variables.get(HOST_VARIABLE, ""))
+        self._dialect = dialect_of(call.caller.variables)
         self._instructions_in = functools.cache(_instructions_in)
         self._included_from = functools.cache(_included_from)
         self._reached: dict[str, bool] = {}

@@ -1,10 +1,12 @@
 """What starts an ingest: `index-chat`, and the hooks. Each leaves a note of how it went."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from margent_daemon.projects.registry import Use
+from margent_daemon.projects.resolver import Ignored
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.log import describe
 from margent_daemon.sources.conversations import transcript_files, vectors
@@ -18,6 +20,7 @@ from margent_protocol.errors import CancelledError, NotFoundError
 from margent_protocol.operations.chat_ingest import ChatIndexed, IndexChat
 
 _UNREAD_SHOWN = 10
+_FLUSH_SECONDS = 2.0  # Copilot CLI holds its events back for about half a second
 
 _Then = Callable[[Call], object]  # runs in the same job, once the messages are stored
 
@@ -52,19 +55,22 @@ def index_chat(op: IndexChat, call: Call) -> Reply[ChatIndexed]:
         raise NotFoundError(f"there is no file or folder {op.from_}")
     filing = Router(call, is_here=op.from_ is not None, only=call.narrowed_to(op.project))
     result = _noted(call, paths, filing, is_sweep=op.from_ is None)
-    vectors.start(call, call.instance)
+    with contextlib.suppress(Ignored):  # the caller's folder has no instance
+        vectors.start(call, call.instance)
     return Reply(result, _report(result, op.from_), int(bool(result.unread)))
 
 
-def hand_over(call: Call, transcript: str | None, then: _Then) -> None:
-    """Keep what a session has added, in the background."""
-    if transcript:
-        _start(
-            call,
-            transcript,
-            lambda job: transcript_files.with_subagents(job.path(transcript)),
-            then,
-        )
+def hand_over(call: Call, transcript: str | None, then: _Then, *, is_late: bool) -> None:
+    """Keeps what a session has added, in the background. A late host gets time to write it."""
+    if not transcript:
+        return
+
+    def added(job: Call) -> list[str]:
+        if is_late:
+            job.core.jobs.stopping.wait(_FLUSH_SECONDS)
+        return transcript_files.with_subagents(job.path(transcript))
+
+    _start(call, transcript, added, then)
 
 
 def catch_up(call: Call, transcript: str | None, then: _Then) -> None:
