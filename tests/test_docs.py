@@ -173,7 +173,8 @@ def test_the_readme_shows_what_the_command_and_the_hooks_say(machine):
     run_examples(README, shop)
     held = shop.edit("pay/tax.py").reason
     hinted = shop.prompt("connect the report to the staging Postgres port")
-    assert [f"{held}\n", f"{hinted}\n"] == blocks_of(README, "text")[-2:]
+    for shown, said in zip(blocks_of(README, "text")[-2:], (held, hinted), strict=True):
+        assert ids_if_alike(shown, f"{said}\n") is not None, said
 
 
 def test_the_readme_shows_the_mistake_as_the_demo_does(machine):

@@ -10,7 +10,7 @@ def test_every_source_answers_and_leads_to_its_view(gui, shop):
     shop.write("api.py", "from pay import refund\n\nrefund()\n")
     shop.text("scan", ".")
     shop.text("index-docs", ".")
-    Transcript(shop).user("Why is the refund one cent short on each invoice? <u data-live>").index()
+    Transcript(shop).user("The refund is one cent short on each invoice. <u data-live>").index()
     shop.text("concepts", "add", "refund", "--description", "Money going back. <i data-live>")
     shop.add("refund retries", f"Three times, with the same idempotency key. {MARKUP}")
     shop.add("refund window", "Thirty days", "--instance", "other")

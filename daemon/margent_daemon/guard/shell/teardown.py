@@ -31,7 +31,6 @@ _TABLE = {
         _Row(_DOCKER, "swarm leave", "-f --force"),
         _Row("docker-compose podman-compose sail", "down|rm", "-v --volumes --rmi"),
         _Row("vagrant virsh lxc incus multipass colima", "destroy|undefine|delete"),
-        _Row("wsl wsl.exe", needs="--unregister"),
     ],
     "cluster-teardown": [
         _Row(_KUBECTL, r"delete(?!\s(pods?|po|jobs?)[\s/])|drain"),

@@ -48,7 +48,7 @@ def test_a_store_emptied_while_open_keeps_its_log(lab, clocked):
     [
         lambda lab: lab.run("list"),
         lambda lab: lab.run("backup"),
-        lambda lab: lab.prompt("What is the value of aardvark0 here?"),
+        lambda lab: lab.prompt("Set aardvark0 to value0"),
     ],
 )
 def test_damage_met_in_use_is_set_aside_and_salvage_fills_in_from_a_backup(lab, clocked, meet):
