@@ -11,17 +11,23 @@ PATIENT_SECONDS = 20.0  # for a slow disk, or walking to the first commit of a l
 _REFLOG_BYTES = 4_096  # read at each end
 _CAUSE_CHARS = 400
 # A repository's own configuration must not start a program, prompt or reach the network.
-_GIT = ("git", "-c", "core.fsmonitor=false")
-_QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+_QUIET = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # for a git too old to know the one above
+    "GIT_OPTIONAL_LOCKS": "0",
+}
 _HOSTED = re.compile(r"(?:[a-z+]+://)?(?:[^@/]+@)?(?P<host>[^:/]+)(?::\d+/|[:/])(?P<path>.+)")
 
 
 class Unanswered(Exception):
     """Git gave no answer, which is not the answer "no"."""
 
-    def __init__(self, cause: str, *, is_slow: bool = False) -> None:
+    def __init__(self, cause: str, *, is_slow: bool = False, so_far: bytes = b"") -> None:
         super().__init__(cause)
         self.is_slow = is_slow
+        self.so_far = so_far  # what a slow git had printed
 
 
 class Repository(NamedTuple):
@@ -160,6 +166,15 @@ def run(folder: str, *arguments: str, seconds: float = _QUICK_SECONDS) -> str | 
     return None if done.returncode else done.stdout.decode(errors="replace")
 
 
+def run_for(seconds: float, folder: str, *arguments: str) -> str:
+    """What git prints before it ends, fails or runs out of time. It may stop in mid-line."""
+    try:
+        printed = _finished(folder, arguments, seconds).stdout
+    except Unanswered as unanswered:
+        printed = unanswered.so_far
+    return printed.decode(errors="replace")
+
+
 def start(folder: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Starts a git that answers over pipes. The caller ends it."""
     command, pipe = [*_GIT, "-C", folder, *arguments], subprocess.PIPE
@@ -192,8 +207,9 @@ def _finished(
             timeout=seconds,
             check=False,
         )
-    except subprocess.TimeoutExpired:
-        raise Unanswered(f"git did not answer within {seconds:g} seconds", is_slow=True) from None
+    except subprocess.TimeoutExpired as expired:
+        cause = f"git did not answer within {seconds:g} seconds"
+        raise Unanswered(cause, is_slow=True, so_far=expired.stdout or b"") from None
     except FileNotFoundError:
         raise Unanswered("git is not installed, or not on the service's PATH") from None
     except OSError as error:

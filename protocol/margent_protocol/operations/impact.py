@@ -14,6 +14,7 @@ from margent_protocol.declaration import (
     option,
 )
 from margent_protocol.operations import code
+from margent_protocol.operations.alerts import Commit
 from margent_protocol.operations.chat import Hit
 from margent_protocol.operations.memory import Memory
 
@@ -41,6 +42,14 @@ class AffectedTest(Struct):
     reason: str
 
 
+class CoChange(Struct):
+    file: str
+    project: str
+    together: int  # how many of `changes` changed this file too
+    changes: int  # the last commits of `changed` that were counted
+    changed: str
+
+
 class TextMention(Struct):
     file: str
     project: str
@@ -55,6 +64,8 @@ class Reach(code.Answer):
     transitive: list[Dependent] = []
     possible: list[Dependent] = []  # matched by name only
     tests: list[AffectedTest] = []
+    co_changes: list[CoChange] = []  # the files that usually change with it
+    commits: list[Commit] = []  # the last to change a symbol's lines
     mentions: list[TextMention] = []
     memories: list[Memory] = []
     conversations: list[Hit] = []

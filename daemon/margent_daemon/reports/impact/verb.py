@@ -1,21 +1,20 @@
 """`impact`."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from margent_daemon.indexing.project_files import Excluded
-from margent_daemon.reports.impact import mentions, view
+from margent_daemon.reports.impact import affected_tests, history, mentions, view
 from margent_daemon.reports.impact.dependents import Place, Reached, Spread
 from margent_daemon.reports.impact.subjects import Subject, changed_in
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.code.discovery import language_of
 from margent_daemon.sources.code.queries import names
-from margent_daemon.sources.code.queries.projects import Projects, Scanned
+from margent_daemon.sources.code.queries.projects import Projects
 from margent_daemon.sources.code.queries.reply import STILL_SCANNING, answered
-from margent_daemon.text.layout import CHARS_PER_TOKEN, counted
+from margent_daemon.text.layout import CHARS_PER_TOKEN
 from margent_protocol.errors import InputError
 from margent_protocol.operations.impact import (
-    AffectedTest,
     Changed,
     CodeDependents,
     Dependent,
@@ -63,6 +62,7 @@ def reach_of(call: Call, projects: Projects, subjects: Sequence[Subject]) -> Rea
     """Works out what a change reaches. The subjects are of one project."""
     reach, spellings = _in_code(call, projects, subjects), mentions.Spellings(subjects)
     reach.mentions = [*mentions.in_text(call, projects, subjects, spellings)]
+    reach.commits = history.last_commits(subjects[0])
     reach.memories = mentions.in_memories(call, subjects, spellings)
     reach.conversations = mentions.in_conversations(call, subjects, spellings)
     return reach
@@ -71,12 +71,14 @@ def reach_of(call: Call, projects: Projects, subjects: Sequence[Subject]) -> Rea
 def _in_code(call: Call, projects: Projects, subjects: Sequence[Subject]) -> Reach:
     spread = Spread(call, projects, subjects)
     dependents = _listed(spread.certain, subjects[0])
+    co_changes = history.co_changes(call, subjects)
     return Reach(
         changed=[Changed(s.file, s.scanned.name, [*s.symbols], s.is_deleted) for s in subjects],
         direct=[one for one in dependents if one.depth == 1],
         transitive=[one for one in dependents if one.depth > 1],
         possible=_listed(spread.possible, subjects[0]),
-        tests=_tests(subjects, spread),
+        tests=affected_tests.ranked(call, subjects, spread, co_changes),
+        co_changes=history.usual(co_changes),
     )
 
 
@@ -101,11 +103,6 @@ def _file(call: Call, projects: Projects, typed: str, project: str | None) -> Pl
     return projects.file(typed, project)
 
 
-def _named_after(scanned: Scanned, file: str) -> Sequence[str]:
-    language = language_of(file)
-    return language.tests_for(file, scanned.view.tree) if language else ()
-
-
 def _listed(found: Mapping[Place, Reached], subject: Subject) -> list[Dependent]:
     """Orders dependents nearest first. Other projects lead, as the easiest to forget."""
     dependents = [
@@ -117,24 +114,3 @@ def _listed(found: Mapping[Place, Reached], subject: Subject) -> list[Dependent]
     ]
     home = subject.scanned.name
     return sorted(dependents, key=lambda d: (d.depth, d.project == home, d.project, d.file))
-
-
-def _tests(subjects: Sequence[Subject], spread: Spread) -> list[AffectedTest]:
-    def candidates() -> Iterator[tuple[Place, str]]:
-        for scanned, file, *_, is_deleted in subjects:
-            if not is_deleted:
-                yield (scanned, file), "changed"
-            yield from (((scanned, test), "named after it") for test in _named_after(scanned, file))
-        nearest = sorted(spread.certain.items(), key=lambda row: (row[1].depth, row[0][1]))
-        for place, one in nearest:
-            yield place, "uses it" if one.depth == 1 else f"{counted(one.depth, 'step')} away"
-        for (scanned, file), one in nearest:
-            for test in _named_after(scanned, file) if one.depth == 1 else ():
-                yield (scanned, test), f"named after {file}"
-        yield from ((place, "may use it") for place in spread.possible)
-
-    reasons: dict[Place, str] = {}
-    for place, reason in candidates():
-        if place[0].is_test(place[1]):
-            reasons.setdefault(place, reason)
-    return [AffectedTest(file, scanned.name, why) for (scanned, file), why in reasons.items()]

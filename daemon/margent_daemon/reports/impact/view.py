@@ -10,7 +10,7 @@ from margent_daemon.text.budget import Budget, turns
 from margent_daemon.text.clock import day_of
 from margent_daemon.text.layout import cost, counted, gist, one_line
 from margent_daemon.text.words import stems_of
-from margent_protocol.operations.impact import Changed, Dependent, Reach
+from margent_protocol.operations.impact import Changed, CoChange, Dependent, Reach
 
 _LINES_NAMED = 6
 _SYMBOLS_CHARS = 120
@@ -46,6 +46,10 @@ def as_text(reach: Reach, home: str, room: int) -> list[str]:
         _Section("Matched by name only", [place(one) for one in reach.possible]),
         _Section(
             "Tests to run", [f"{_label(t.project, t.file, home)} ({t.reason})" for t in reach.tests]
+        ),
+        _Section("Usually changes with it", [_co_change(one, reach) for one in reach.co_changes]),
+        _Section(
+            "Last commits to its lines", [f"{c.id[:8]} {c.date} {c.subject}" for c in reach.commits]
         ),
         _Section(
             "Mentions in text",
@@ -104,6 +108,11 @@ def _label(project: str, file: str, home: str) -> str:
 def _changed(one: Changed, home: str) -> str:
     symbols = f"::{gist(', '.join(one.symbols), _SYMBOLS_CHARS)}" if one.symbols else ""
     return _label(one.project, one.file, home) + symbols + (" (deleted)" if one.deleted else "")
+
+
+def _co_change(one: CoChange, reach: Reach) -> str:
+    whose = "its" if len(reach.changed) == 1 else f"{one.changed}'s"
+    return f"{one.file} ({one.together} of {whose} last {one.changes} changes)"
 
 
 def _heading(reach: Reach, home: str) -> str:
