@@ -17,6 +17,14 @@ HERE = -1  # at one of this file's definitions
 FREE = -2  # bound nowhere in this file: it may come from a star import or a sibling
 UNKNOWN = -3  # a member of a value whose type is not known, so only a match by name
 
+# Steps of a path that are no names. `load().lines[0].total` is load, CALL, lines, ITEM, total.
+CALL = "()"  # what calling it gives: a function's `returns`, or an instance of a class
+MANY = "[]"  # ends a type: a list, map or promise of it
+ITEM = "[i]"  # what such a value holds
+UNNAMED = frozenset((CALL, MANY, ITEM))
+
+CONSTRUCTOR = "constructor"  # the kind of definition that a call of its class runs
+
 UseKind = Literal["call", "inherit", "import", "export", "other"]
 
 
@@ -43,11 +51,17 @@ class Definition(Struct, array_like=True, frozen=True, gc=False):
     first_line: int  # with decorators
     last_line: int
     signature: str  # one line, without the body or a variable's value
+    # Where its other members are: a class's bases, a variable's type, what an alias stands for.
     bases: tuple[Name, ...] = ()
+    returns: Name | None = None  # the type of what a call of it gives
+    caller: str = ""  # what calls it without naming it: "Python", "@app.route"
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False):
-    """A place that uses a name, and with it each step: `a.b.c` also uses `a.b`."""
+    """A place that uses a name, and with it each step: `a.b.c` also uses `a.b`.
+
+    `super(...)` is a call of the base with every step implied, so it uses only the constructor.
+    """
 
     name: Name
     kind: UseKind

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from margent_daemon.runtime.log import describe
 from margent_daemon.sources.code.discovery import language_of, suffix_of
-from margent_daemon.sources.code.facts import MOUNTS, Facts, Import
+from margent_daemon.sources.code.facts import MOUNTS, UNNAMED, Facts, Import
 from margent_daemon.text.redaction import holds_secret, redact, redact_within
 from margent_protocol import VERSION
 
@@ -108,8 +108,9 @@ def encoded(facts: Facts) -> Parse:
         *(use.name for use in facts.uses),
         *facts.exports.values(),
         *(base for definition in facts.definitions for base in definition.bases),
+        *(definition.returns for definition in facts.definitions if definition.returns),
     ]
-    mentioned = {step for name in names for step in name.path}
+    mentioned = {step for name in names for step in name.path} - UNNAMED
     mentioned.update(facts.exports, (one.name for one in facts.imports if one.name))
     mentioned.update([MOUNTS] if facts.mounts else ())
     keys = [key_of(DEFINED, name) for name in {name.rpartition(".")[2] for name in defined}]

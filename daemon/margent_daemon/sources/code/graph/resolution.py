@@ -9,12 +9,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from margent_daemon.sources.code.facts import DEFAULT, FREE, HERE, STAR, UNKNOWN, Definition, Name
+from margent_daemon.sources.code.facts import (
+    CALL,
+    CONSTRUCTOR,
+    DEFAULT,
+    FREE,
+    HERE,
+    ITEM,
+    MANY,
+    STAR,
+    UNKNOWN,
+    Definition,
+    Name,
+)
 from margent_daemon.sources.code.graph.symbols import Symbol, last_part
 
 Meaning = Sequence[Symbol]
 
 _DEEPEST = 60  # re-exports of re-exports, well inside Python's own limit
+_VALUES = {"variable", "constant", "field", "property", "function", "method", CONSTRUCTOR}
 
 
 def module_of(symbol: Symbol) -> Symbol:
@@ -32,7 +45,14 @@ class Resolution:
         self._definitions = functools.cache(_by_name)
 
     def definition(self, symbol: Symbol) -> Definition | None:
-        return self._definitions(module_of(symbol)).get(symbol.name or "")
+        """The first definition of its name. Overloads and a field may share one."""
+        return next(iter(self._namesakes(symbol)), None)
+
+    def is_type(self, symbol: Symbol) -> bool:
+        return any(one.kind not in _VALUES for one in self._namesakes(symbol))
+
+    def _namesakes(self, symbol: Symbol) -> Sequence[Definition]:
+        return self._definitions(module_of(symbol)).get(symbol.name or "", ())
 
     def steps(self, module: Symbol, name: Name) -> list[Meaning]:
         """What the root means, and then each step of the path, up to the first that is unknown.
@@ -82,14 +102,31 @@ class Resolution:
         return [symbol] if symbol.name else self._own_export(symbol, DEFAULT)
 
     def member(self, owner: Symbol, name: str) -> Meaning:
+        if name == CALL:
+            return self._once(("result", owner), lambda: self._result(owner))
+        if name == MANY:
+            return [one._replace(name=f"{one.name}{MANY}") for one in self.as_value(owner)]
+        if name == ITEM:
+            many = (one for one in self.ancestry(owner) if (one.name or "").endswith(MANY))
+            return [one._replace(name=(one.name or "").removesuffix(MANY)) for one in many][:1]
         find = self._exported if owner.name is None else self._inherited
         return self._once(("member", owner, name), lambda: find(owner, name))
 
     def overridden(self, member: Symbol) -> Meaning:
         """The members of the same name further up its class's ancestry."""
         owner, _, name = (member.name or "").rpartition(".")
-        ancestors = self._ancestry(member._replace(name=owner))[1:] if owner else ()
+        ancestors = self.ancestry(member._replace(name=owner))[1:] if owner else ()
         return [found for ancestor in ancestors for found in self._declared(ancestor, name)]
+
+    def runs(self, made: Symbol, constructor: Symbol) -> bool:
+        """Whether making an instance of a class starts at this constructor."""
+        owner, _, name = (constructor.name or "").rpartition(".")
+        if not self.is_type(made):
+            return False
+        if name != last_part(owner):
+            return constructor in self.member(made, name)
+        own = (self._declared(one, last_part(one.name or "")) for one in self.ancestry(made))
+        return constructor in next(filter(None, own), ())
 
     def _once(self, key: tuple[object, ...], find: Callable[[], Iterable[Symbol]]) -> Meaning:
         """Runs a lookup once. One that comes round to itself finds nothing on that path."""
@@ -162,12 +199,34 @@ class Resolution:
 
         return self._once(("free", module, name), find)
 
-    # Classes
+    # Classes and values
+
+    def _result(self, called: Symbol) -> Meaning:
+        if called.name is None:
+            return self._members(self.as_value(called), CALL)
+        written = {one.returns for one in self._namesakes(called) if one.returns}
+        if not written and self.is_type(called):
+            return [called]
+        if not written:  # a variable whose type is that of a function
+            return self._members([one for one in self._bases(called) if self._returns(one)], CALL)
+        # Which overload is meant is not known, so they must agree.
+        types = {tuple(self._types(called, name)) for name in written}
+        return types.pop() if len(types) == 1 else ()
+
+    def _returns(self, symbol: Symbol) -> bool:
+        return any(one.returns for one in self._namesakes(symbol))
+
+    def _types(self, of: Symbol, name: Name) -> Meaning:
+        return [one for meant in self.meaning(module_of(of), name) for one in self.as_value(meant)]
+
+    def _bases(self, owner: Symbol) -> Meaning:
+        names = (name for one in self._namesakes(owner) for name in one.bases)
+        return [base for name in names for base in self._types(owner, name)]
 
     def _inherited(self, owner: Symbol, name: str) -> Meaning:
         if found := self._declared(owner, name):
             return found
-        declared = (self._declared(ancestor, name) for ancestor in self._ancestry(owner)[1:])
+        declared = (self._declared(ancestor, name) for ancestor in self.ancestry(owner)[1:])
         return next(filter(None, declared), ())
 
     def _declared(self, owner: Symbol, name: str) -> Meaning:
@@ -191,24 +250,20 @@ class Resolution:
         roots = [Name(index) for index, one in enumerate(imports) if one.name == kind]
         return any(owner in self.meaning(module, name) for name in [*roots, Name(FREE, (kind,))])
 
-    def _ancestry(self, owner: Symbol) -> Meaning:
+    def ancestry(self, owner: Symbol) -> Meaning:
         """Lists a class's ancestry: itself first, and each class before its bases."""
 
         def line_up() -> Iterable[Symbol]:
-            definition, module = self.definition(owner), module_of(owner)
-            bases = [
-                base
-                for name in (definition.bases if definition else ())
-                for meant in self.meaning(module, name)
-                for base in self.as_value(meant)
+            ancestors = [
+                ancestor for base in self._bases(owner) for ancestor in self.ancestry(base)
             ]
-            ancestors = [ancestor for base in bases for ancestor in self._ancestry(base)]
             return [owner, *reversed(dict.fromkeys(reversed(ancestors)))]
 
         return self._once(("ancestry", owner), line_up)
 
 
-def _by_name(module: Symbol) -> dict[str, Definition]:
-    """Indexes definitions by name, keeping the first of several, such as overloads."""
-    definitions = module.codebase.facts(module.file).definitions
-    return {definition.name: definition for definition in reversed(definitions)}
+def _by_name(module: Symbol) -> dict[str, list[Definition]]:
+    definitions: dict[str, list[Definition]] = {}
+    for definition in module.codebase.facts(module.file).definitions:
+        definitions.setdefault(definition.name, []).append(definition)
+    return definitions

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from margent_daemon.sources.code.facts import DEFAULT, Definition, Facts
+from margent_daemon.sources.code.facts import CONSTRUCTOR, DEFAULT, Definition, Facts
 from margent_daemon.sources.code.graph.resolution import Resolution
 from margent_daemon.sources.code.graph.symbols import Symbol, last_part
 from margent_daemon.sources.code.queries.projects import Projects, Scanned
@@ -133,6 +133,8 @@ def _ending_in(name: str, scanned: Scanned, files: Iterable[str]) -> list[Found]
         is_default = default_name(file) == name and all(one.name != name for one in definitions)
         whole = DEFAULT if is_default else name
         for definition in definitions:
+            if definition.kind == CONSTRUCTOR and f".{definition.name}".endswith(f".{name}.{name}"):
+                continue  # the class is meant
             if definition.name == whole or definition.name.endswith(f".{name}"):
                 found.setdefault((file, definition.name), Found(scanned, file, definition))
     return list(found.values())
