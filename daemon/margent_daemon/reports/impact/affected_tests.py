@@ -54,7 +54,8 @@ def ranked(
     users = dict([row for row in reached if not row[0][0].is_test(row[0][1])][:_MOST_USERS])
     names = _names(subjects, users)
     titles = {_title(file): _OF_A_USER for _, file in users}
-    _score_titles(tests, names | titles | {_title(one.file): 1.0 for one in subjects})
+    titles |= {name: 1.0 for one in subjects for name in (_title(one.file), *one.symbols)}
+    _score_titles(tests, titles)
     named: dict[Place, Counter[str]] = {}
     for place in _best_first(tests):
         call.end_if_cancelled()
@@ -83,9 +84,8 @@ def _signs(
     yield from ((at, "uses it", _USES) for at in direct if at[0].is_test(at[1]))
     for one in co_changes:
         if home.is_test(one.file):
-            reason = (
-                f"changed with {'it' if len(subjects) == 1 else one.changed} {one.together} times"
-            )
+            what = "it" if len(subjects) == 1 else one.changed
+            reason = f"changed with {what} {one.together} times"
             yield (home, one.file), reason, _CO_CHANGE * likelihood(one)
     for at, reached in spread.certain.items():
         if reached.depth > 1 and at[0].is_test(at[1]):
@@ -101,7 +101,8 @@ def _names(subjects: Sequence[Subject], users: Mapping[Place, Reached]) -> dict[
     names = {name: _OF_A_USER for at, one in users.items() for name in _holders(at, one)}
     for one in subjects:
         defined = (d.name for d in one.scanned.facts(one.file).definitions if "." not in d.name)
-        names |= dict.fromkeys(map(last_part, one.symbols or defined), 1.0)
+        public = (name for name in defined if not name.startswith("_"))
+        names |= dict.fromkeys(map(last_part, one.symbols or public), 1.0)
     return names
 
 
@@ -134,6 +135,7 @@ def _score_names(
         worth = {
             name: weights[name] * _rarity(spread[name], len(named)) * count / (count + 1)
             for name, count in counts.items()
+            if at[1] not in at[0].defining(name)  # the test's own namesake
         }
         worth |= {name: worth[name] / 4 for name in worth if _PLAIN_WORD.fullmatch(name)}
         total = sum(worth.values())

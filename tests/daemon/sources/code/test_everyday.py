@@ -140,7 +140,7 @@ def test_pages_are_routes_only_with_next(lab):
 LIBRARIES = {  # the source, its test, the rest of the library, and a project that uses it
     "go": (
         {"money/money.go": "package money\nfunc Cents() {}"},
-        {"money/money_test.go": "package money"},
+        {"money/money_test.go": "package money\nfunc TestIt(t *testing.T) {}"},
         {"go.mod": "module example.com/core\n"},
         {"main.go": 'package main\nimport "example.com/core/money"\nfunc f() { money.Cents() }'},
     ),
@@ -155,13 +155,15 @@ LIBRARIES = {  # the source, its test, the rest of the library, and a project th
     ),
     "java": (
         {"src/main/java/a/b/Money.java": "package a.b;\nclass Money { static void Cents() {} }"},
-        {"src/test/java/a/b/MoneyTest.java": "package a.b;\nclass MoneyTest {}"},
+        {"src/test/java/a/b/MoneyTest.java": "package a.b;\nclass MoneyTest { @Test void a() {} }"},
         {"pom.xml": "<project/>"},
         {"App.java": "package app;\nimport a.b.Money;\nclass App { void f() { Money.Cents(); } }"},
     ),
     "csharp": (
         {"Core/Money.cs": "namespace Core;\nclass Money { static void Cents() {} }"},
-        {"Core.Tests/MoneyTests.cs": "namespace Core.Tests;\nclass MoneyTests {}"},
+        {
+            "Core.Tests/MoneyTests.cs": "namespace Core.Tests;\nclass MoneyTests { [Fact] void A() {} }"
+        },
         {"Core/Core.csproj": "<Project/>"},
         {"App.cs": "using Core;\nnamespace App;\nclass A { void F() { Money.Cents(); } }"},
     ),
