@@ -161,9 +161,7 @@ LIBRARIES = {  # the source, its test, the rest of the library, and a project th
     ),
     "csharp": (
         {"Core/Money.cs": "namespace Core;\nclass Money { static void Cents() {} }"},
-        {
-            "Core.Tests/MoneyTests.cs": "namespace Core.Tests;\nclass MoneyTests { [Fact] void A() {} }"
-        },
+        {"Core.Tests/MoneyTests.cs": "namespace Core.Tests;\nclass M { [Fact] void A(){} }"},
         {"Core/Core.csproj": "<Project/>"},
         {"App.cs": "using Core;\nnamespace App;\nclass A { void F() { Money.Cents(); } }"},
     ),
