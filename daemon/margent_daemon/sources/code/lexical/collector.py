@@ -11,6 +11,7 @@ from tree_sitter import Node
 from margent_daemon.sources.code.facts import (
     HERE,
     UNKNOWN,
+    UNNAMED,
     Definition,
     Facts,
     Import,
@@ -29,6 +30,7 @@ from margent_daemon.sources.code.lexical.scopes import (
 from margent_daemon.sources.code.syntax import Uses, last_line_of, line_of, signature_of, text_of
 
 _BODIES = ("arguments", "body", "accessors", "value")
+_MOST_STEPS = 60  # through variables and calls, from a value back to a declared name
 
 
 class Collector:
@@ -40,16 +42,15 @@ class Collector:
         self.uses = Uses()
         self._mentions: list[tuple[Mention, UseKind, int]] = []
         self._bases: defaultdict[str, list[Sequence[Mention]]] = defaultdict(list)
+        self._results: dict[int, Mention] = {}  # by the definition's position
         self._imports: dict[tuple[str, str | None], int] = {}
 
     def mention(self, mention: Mention, kind: UseKind, line: int) -> None:
         self._mentions.append((mention, kind, line))
 
     def mention_field(self, word: Node, of: Mention | None) -> None:
-        """A field that a literal of this type sets, read as if through a variable of the type."""
-        scope = Scope()
-        scope.bind("literal", Binding(None, type=of))
-        self.mention(Mention(scope, ("literal", text_of(word)), 0), "other", line_of(word))
+        """A field that a literal of this type sets."""
+        self.mention(Mention(self.top, ("", text_of(word)), 0, after=of), "other", line_of(word))
 
     def imported(self, module: str, name: str | None, line: int) -> Name:
         index = self._imports.setdefault((module, name), len(self.facts.imports))
@@ -67,6 +68,8 @@ class Collector:
         *,
         is_type: bool = False,
         until: Node | None = None,
+        returns: Mention | None = None,
+        caller: str = "",
     ) -> None:
         """A variable's base is its declared type, since that is where its members are."""
         word = text_of(name)
@@ -82,7 +85,10 @@ class Collector:
             self.facts.exports[word] = Name(HERE, path)
         lines = line_of(name), line_of(node), last_line_of(node)
         signature = self._signature(node, until)
-        self.facts.definitions.append(Definition(".".join(path), kind, *lines, signature))
+        if returns:
+            self._results[len(self.facts.definitions)] = returns
+        definition = Definition(".".join(path), kind, *lines, signature, caller=caller)
+        self.facts.definitions.append(definition)
         self._bases[".".join(path)].append(bases)  # a list that the walk may yet add to
 
     def add_base(self, path: tuple[str, ...], base: Mention) -> None:
@@ -101,40 +107,56 @@ class Collector:
         definitions = self.facts.definitions
         for index, definition in enumerate(definitions):
             bases = chain.from_iterable(self._bases.pop(definition.name, ()))
-            names = tuple(filter(None, (self._meaning(base, definition.line) for base in bases)))
-            definitions[index] = replace(definition, bases=names)
+            names = (name for base in bases for name in self._meanings(base, definition.line))
+            results = self._meanings(self._results.get(index), definition.line)
+            returns = results[-1] if results else None
+            definitions[index] = replace(definition, bases=tuple(names), returns=returns)
         for mention, kind, line in self._mentions:
             self._record(mention, kind, line)
         self.facts.uses = self.uses.collected()
         return self.facts
 
-    def _meaning(self, mention: Mention, line: int) -> Name | None:
-        if mention.path[0] and binding_of(mention) is None:
-            return self.unbound(mention, line)
-        return meaning_of(mention)
+    def _meanings(self, mention: Mention | None, line: int) -> list[Name]:
+        """The names that lead to a value's members, through the variables and calls before it."""
+        steps: tuple[str, ...] = ()
+        for _ in range(_MOST_STEPS):
+            if mention is None:
+                break
+            binding = _start_of(mention)
+            if binding is None:
+                names = (self._as_member(mention), self.unbound(mention, line))
+                return [extended(name, steps) for name in names if name]
+            steps = mention.path[1:] + steps
+            if binding.name:
+                return [extended(binding.name, steps)]
+            mention = binding.type
+        return []
+
+    def _as_member(self, mention: Mention) -> Name | None:
+        owner = mention.scope.owner
+        if owner and owner.prefix and self.may_be_member(mention, owner):
+            return Name(HERE, owner.prefix + mention.path)
+        return None
 
     def _record(self, mention: Mention, kind: UseKind, line: int) -> None:
-        first, members = mention.path[0], mention.path[1:]
-        binding = binding_of(mention) if first else Binding(None)
+        binding, members = _start_of(mention), mention.path[1:]
         if binding is None:
-            owner = mention.scope.owner
-            if owner and owner.prefix and self.may_be_member(mention, owner):
-                self._record_member(Name(HERE, owner.prefix), mention.path, kind, line)
+            if name := self._as_member(mention):
+                self.uses.add(name, kind, line, len(name.path) - len(mention.path), True)
             if name := self.unbound(mention, line):
                 self.uses.add(name, kind, line)
         elif binding.name:
             name = binding.name  # `save()` does not write the `Order` of `Order.save`
             implied, is_root_implied = max(len(name.path) - 1, 0), bool(name.path)
             self.uses.add(extended(name, members), kind, line, implied, is_root_implied)
-        elif members and binding.type and (type_ := self._meaning(binding.type, line)):
-            self._record_member(type_, members, kind, line)
+        elif members and (owners := self._meanings(binding.type, line)):
+            for owner in owners:
+                self.uses.add(extended(owner, members), kind, line, len(owner.path), True)
         else:
             for position, member in enumerate(members, 1):
-                step_kind = kind if position == len(members) else "other"
-                self.uses.add(Name(UNKNOWN, (member,)), step_kind, line)
-
-    def _record_member(self, of: Name, path: tuple[str, ...], kind: UseKind, line: int) -> None:
-        self.uses.add(extended(of, path), kind, line, len(of.path), True)
+                if member not in UNNAMED:
+                    step_kind = kind if position == len(members) else "other"
+                    self.uses.add(Name(UNKNOWN, (member,)), step_kind, line)
 
     def unbound(self, mention: Mention, _line: int) -> Name | None:
         """What a name means that nothing in the file declares."""
@@ -143,3 +165,8 @@ class Collector:
     def may_be_member(self, _mention: Mention, _owner: Scope) -> bool:
         """Whether such a name may be a member that its class gets from another file."""
         return False
+
+
+def _start_of(mention: Mention) -> Binding | None:
+    """What a mention starts at. An expression is like a variable without a name."""
+    return binding_of(mention) if mention.path[0] else Binding(None, type=mention.after)

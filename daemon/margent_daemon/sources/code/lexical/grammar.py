@@ -1,7 +1,7 @@
 """How a language tells the reader what its node types mean."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -27,6 +27,7 @@ class Binder(NamedTuple):
     names: str = "name"
     type: str = "type"
     value: str = "value"
+    is_loop: bool = False  # the variable takes each item of the value
 
 
 @dataclass(frozen=True)
@@ -44,4 +45,9 @@ class Grammar:
     binders: Mapping[str, Binder]
     ignored: Collection[str] = ()
     decorations: Collection[str] = ()  # left out of signatures
+    results: Collection[str] = ("type", "returns")  # the fields in which a function's type stands
+    arrays: Mapping[str, Part] = field(default_factory=dict)  # `T[]`: the type of its items
+    subscripts: Mapping[str, Part] = field(default_factory=dict)  # `a[i]`: what holds the item
+    containers: Collection[str] = ()  # `List<T>`: generic types that hold their last argument
+    pointers: Collection[str] = ()  # `Box<T>`: generic types with their last argument's members
     implicit_this: bool = False  # members are in scope within their class

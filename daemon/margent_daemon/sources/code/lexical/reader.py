@@ -5,16 +5,16 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import Facts, UseKind
-from margent_daemon.sources.code.lexical.collector import Collector
+from margent_daemon.sources.code.facts import ITEM, Facts, UseKind
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, part_of
-from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, Space
+from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, Space, stepped
+from margent_daemon.sources.code.lexical.typer import Typer
 from margent_daemon.sources.code.syntax import line_of, parsed, text_of
 
 _TYPE_FIELDS = ("type", "returns")
 
 
-class Reader(Collector):
+class Reader(Typer):
     grammar: ClassVar[Grammar]
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Reader(Collector):
         grammar, form = self.grammar, node.type
         if special := getattr(self, f"on_{form}", None):
             special(node, scope)
-        elif form in grammar.words or form in grammar.accesses or form in grammar.wrappers:
+        elif self.is_name(node):
             self.use(node, scope, kind, space)
         elif form in grammar.calls:
             callee = part_of(node, grammar.calls[form])
@@ -62,52 +62,20 @@ class Reader(Collector):
             if child not in but:
                 self.visit(child, scope, space="type" if child in types else "any")
 
-    def spelled(self, node: Node, scope: Scope) -> tuple[Mention, list[Node]]:
-        """The dotted name that a node is, and the other nodes within it."""
-        grammar, rest = self.grammar, list[Node]()
-        words: list[str] = []
-        current: Node | None = node
-        while current and current.type not in grammar.words:
-            if current.type in grammar.wrappers:
-                core = part_of(current, grammar.wrappers[current.type])
-                rest += [child for child in current.named_children if child != core]
-                current = core
-            elif current.type in grammar.accesses:
-                current, member = (part_of(current, p) for p in grammar.accesses[current.type])
-                if member and member.type in grammar.wrappers:
-                    member, *arguments = member.named_children
-                    rest += arguments
-                words.append(text_of(member))
-            else:
-                rest.append(current)
-                current = None
-        path = (text_of(current), *reversed(words))
-        space = self.space_of(current) if current else "any"
-        return Mention(scope, path, node.start_byte, space), rest
-
-    def space_of(self, word: Node) -> Space:
-        return "type" if word.type in ("type_identifier", "package_identifier") else "any"
-
     def use(self, node: Node, scope: Scope, kind: UseKind, space: Space = "any") -> None:
         mention, rest = self.spelled(node, scope)
         access = self.grammar.accesses.get(node.type)
-        member = part_of(node, access[1]) if access else None
+        owner, member = (part_of(node, part) for part in access) if access else (None, None)
         if space != "any":
             mention = mention._replace(space=space)
+        if owner and member and line_of(member) != line_of(node) and mention.space != "type":
+            # Each step of a chain is used on its own line.
+            after = self.type_made(owner, scope)
+            mention = Mention(scope, ("", mention.path[-1]), node.start_byte, after=after)
+            rest = [owner, *(other for other in rest if other.start_byte >= owner.end_byte)]
         self.mention(mention, kind, line_of(member or node))
         for other in rest:
             self.visit(other, scope)
-
-    def type_named(self, node: Node | None, scope: Scope) -> Mention | None:
-        mention = self.spelled(node, scope)[0] if node else None
-        if mention is None or mention.path[0] in ("", "var"):
-            return None
-        return mention._replace(space="type")
-
-    def type_made(self, value: Node | None, scope: Scope) -> Mention | None:
-        if value is None or value.type not in self.grammar.constructions:
-            return None
-        return self.type_named(part_of(value, self.grammar.constructions[value.type]), scope)
 
     def define_type(self, node: Node, scope: Scope, kind: str) -> Scope:
         name = node.child_by_field_name("name")
@@ -135,17 +103,33 @@ class Reader(Collector):
     def define_function(self, node: Node, scope: Scope, kind: str) -> Scope:
         name, inside = node.child_by_field_name("name"), scope.inner()
         is_method = kind == "function" and scope.owner is scope
-        self.define(node, name, scope, "method" if is_method else kind, is_type=kind == "type")
+        kind, type_ = "method" if is_method else kind, self.result_of(node, inside)
+        if kind in ("function", "method"):
+            caller = self.caller_of(node, scope)
+            self.define(node, name, scope, kind, returns=type_, caller=caller)
+        else:
+            self.define(node, name, scope, kind, [type_] if type_ else [], is_type=kind == "type")
         self.visit_children(node, inside, name)
         return inside
+
+    def result_of(self, node: Node, inside: Scope) -> Mention | None:
+        """The type that a function returns, that a constant has, or that an alias stands for."""
+        written = filter(None, map(node.child_by_field_name, self.grammar.results))
+        return self.type_declared(next(written, None), inside)
+
+    def caller_of(self, _function: Node, _scope: Scope) -> str:
+        """What calls a function without naming it, if anything does."""
+        return ""
 
     def declare_all(self, node: Node, scope: Scope, binder: Binder) -> None:
         names = node.children_by_field_name(binder.names)
         value = node.child_by_field_name(binder.value)
-        type_ = self.type_named(node.child_by_field_name(binder.type), scope)
-        since = value.end_byte if value else 0
+        type_ = self.type_declared(node.child_by_field_name(binder.type), scope)
+        if type_ is None:
+            type_ = self.type_made(value, scope)
+            type_ = stepped(type_, ITEM) if binder.is_loop else type_
         for name in names:
-            self.declare(name, scope, type_ or self.type_made(value, scope), since)
+            self.declare(name, scope, type_, value.end_byte if value else 0)
         self.visit_children(node, scope, *names)
 
     def declare(self, name: Node, scope: Scope, type_: Mention | None, since: int = 0) -> None:

@@ -18,6 +18,7 @@ class Mention(NamedTuple):
     path: tuple[str, ...]
     at: int  # byte
     space: Space = "any"
+    after: Mention | None = None  # that expression, if its type can be followed
 
 
 class Binding(NamedTuple):
@@ -67,6 +68,11 @@ def meaning_of(mention: Mention) -> Name | None:
     if binding is None:
         return Name(FREE, mention.path)
     return binding.name and extended(binding.name, mention.path[1:])
+
+
+def stepped(mention: Mention | None, *steps: str) -> Mention | None:
+    """What some further steps reach, such as a member, a CALL or an ITEM."""
+    return mention and Mention(mention.scope, ("", *steps), mention.at, after=mention)
 
 
 def extended(name: Name, path: tuple[str, ...]) -> Name:
