@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from margent_daemon.sources.code.facts import STAR, Facts, Table
+from margent_daemon.sources.code.languages.go.values import ValueReader
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
 from margent_daemon.sources.code.lexical.inflection import plural, snake_case
-from margent_daemon.sources.code.lexical.reader import Reader
-from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope
+from margent_daemon.sources.code.lexical.scopes import Binding, Scope
 from margent_daemon.sources.code.syntax import descendants, line_of, text_of
 
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
@@ -18,14 +18,21 @@ _NOT_IN_PACKAGE_NAME = re.compile(r"[/.]v\d+$|[-.]go$")
 _GORM_MODEL_COLUMNS = ("id", "created_at", "updated_at", "deleted_at")
 
 
-class GoReader(Reader):
+class GoReader(ValueReader):
     grammar = Grammar(
         language=tree_sitter_go.language,
         words={"identifier", "type_identifier", "package_identifier"},
         accesses={"selector_expression": ("operand", "field"), "qualified_type": (0, "name")},
-        wrappers={"pointer_type": 0, "generic_type": "type", "parenthesized_expression": 0},
+        wrappers={
+            "pointer_type": 0,
+            "generic_type": "type",
+            "type_instantiation_expression": "type",
+        }
+        | {"parenthesized_expression": 0, "parenthesized_type": 0},
         calls={"call_expression": "function"},
-        constructions={"composite_literal": "type", "type_assertion_expression": "type"},
+        constructions=dict.fromkeys(
+            ("composite_literal", "type_assertion_expression", "type_conversion_expression"), "type"
+        ),
         blocks={"block", "func_literal", "function_type", "if_statement", "for_statement"}
         | {"expression_switch_statement", "expression_case", "type_case", "default_case"}
         | {"communication_case", "struct_type", "interface_type"},
@@ -38,11 +45,15 @@ class GoReader(Reader):
         base_lists=(),
         binders={
             "parameter_declaration": Binder(),
-            "variadic_parameter_declaration": Binder(type="none"),
+            "variadic_parameter_declaration": Binder(),
             "short_var_declaration": Binder("left", value="right"),
-            "range_clause": Binder("left", value="right"),
+            "range_clause": Binder("left", value="right", is_loop=True),
             "receive_statement": Binder("left", value="right"),
         },
+        results=("result", "type"),
+        arrays=dict.fromkeys(("slice_type", "array_type", "implicit_length_array_type"), "element")
+        | {"map_type": "value", "channel_type": "value"},
+        subscripts={"index_expression": "operand"},
     )
 
     def __init__(self) -> None:
@@ -101,12 +112,9 @@ class GoReader(Reader):
     on_const_spec = on_var_spec
 
     def _define_each(self, node: Node, scope: Scope, kind: str) -> None:
-        names = [name for name in node.children_by_field_name("name") if name.is_named]
-        type_ = self.type_named(part_of(node, "type"), scope)
-        type_ = type_ or self.type_made(part_of(node, "value"), scope)
-        for name in names:
+        for name, type_ in self.typed(node, scope, Binder()):
             self.define(node, name, scope, kind, [type_] if type_ else [])
-        self.visit_children(node, scope, *names)
+        self.visit_children(node, scope, *node.children_by_field_name("name"))
 
     def on_method_declaration(self, node: Node, scope: Scope) -> None:
         receiver = child_of(part_of(node, "receiver"), "parameter_declaration")
@@ -124,29 +132,6 @@ class GoReader(Reader):
         for name in node.children_by_field_name("name"):
             scope.bind(text_of(name), Binding(None, is_type=True))
         self.visit(part_of(node, "type"), scope)
-
-    def on_type_switch_statement(self, node: Node, scope: Scope) -> None:
-        self.declare_all(node, scope.inner(), Binder("alias"))
-
-    def on_keyed_element(self, node: Node, scope: Scope) -> None:
-        """A bare key is a field, unless the literal is a map, a slice or an array."""
-        key = part_of(node, "key")
-        word = child_of(key, "identifier")
-        literal = node.parent and node.parent.parent
-        written = literal and part_of(literal, "type")
-        type_ = self.type_named(written, scope)
-        if word is None or (written and type_ is None):
-            self.visit_children(node, scope)
-            return
-        self.mention_field(word, type_)
-        self.visit_children(node, scope, key)
-
-    def type_made(self, value: Node | None, scope: Scope) -> Mention | None:
-        if value and value.type == "expression_list":
-            value = part_of(value, 0) if value.named_child_count == 1 else None
-        if value and value.type == "unary_expression":
-            value = part_of(value, "operand")
-        return super().type_made(value, scope)
 
     def settled(self) -> Facts:
         self.facts.tables = [
