@@ -26,6 +26,7 @@ from margent_daemon.guard import policy, shell
 from margent_daemon.hook_events.hosts import translator
 from margent_daemon.hook_events.hosts.dialects import DIALECTS, Dialect
 from margent_daemon.indexing import ignore_lists
+from margent_daemon.reports.impact import commits
 from margent_daemon.runtime.settings import SettingsFile
 from margent_daemon.sources.code import parser
 from margent_daemon.sources.code.discovery import language_of
@@ -454,5 +455,6 @@ TARGETS = {
         back_references.reference_in, ["Like we did for the export yesterday", "Where were we?"]
     ),
     "pasted error": _typed(back_references.errors_in, ["TypeError: the cart total has no price"]),
+    "changed files": _typed(commits.parsed, ["a1 2026-01-01 Subject\0\nM\0a.py\0R90\0b\0c\0"]),
     "git log": _typed(_git_log, ["Subject\0old.py\0new.py"]),
 }

@@ -60,6 +60,14 @@ export const Groups = ({ groups, chosen, onChoose }) =>
 
 const RELATED = {
   tests: ["Tests to run", (test) => remarked(fileLink(test), test.reason)],
+  co_changes: [
+    "Usually changes with it",
+    (each) => remarked(fileLink(each), `${each.together} of the last ${each.changes} changes`),
+  ],
+  commits: [
+    "Last commits to its lines",
+    ({ id, date, subject }) => remarked(subject, `${date}, ${id.slice(0, 8)}`),
+  ],
   memories: [
     "Memories",
     ({ id, term, value }) => remarked(html`<a href=${href("memories", { id })}>${term}</a>`, value),
