@@ -32,6 +32,10 @@ class Excluded(InputError):
         self.reason = reason
 
 
+class Oversized(Excluded):
+    """A text file that is left out for its size alone."""
+
+
 class _Folder(NamedTuple):
     """A folder's ignore lists by kind, so that a `!` in one kind cannot undo the other."""
 
@@ -106,6 +110,20 @@ class ProjectFiles:
             raise Excluded(file, reason)
         return data
 
+    def read_even_generated(self, file: str) -> bytes:
+        """Returns a file's bytes for a search of names. Raises Oversized or Excluded."""
+        try:
+            too_large = file_filters.against_size(self._status(file, is_lenient=True).st_size)
+            with open(f"{self.root}/{file}", "rb", buffering=0) as opened:
+                data = opened.read(file_filters.HEAD_BYTES) if too_large else opened.readall()
+        except OSError as error:
+            raise Excluded(file, f"it cannot be read ({error.strerror})") from None
+        if file_filters.is_binary(data):
+            raise Excluded(file, "it is binary")
+        if too_large:
+            raise Oversized(file, too_large)
+        return data
+
     def text(self, file: str) -> str:
         """Returns a file's text, not yet redacted. Raises Excluded."""
         return text_of(self.read(file))
@@ -121,10 +139,12 @@ class ProjectFiles:
             return excluded.reason
         return None
 
-    def against_path(self, file: str) -> str | None:
+    def against_path(self, file: str, *, allows_generated: bool = False) -> str | None:
         """Why a file is left out for its name or its place. It need not exist, and is not read."""
         folder, _, name = file.rpartition("/")
-        reason = _against_spelling(name) or file_filters.against_name(name)
+        reason = _against_spelling(name) or file_filters.against_name(
+            name, allows_generated=allows_generated
+        )
         return reason or self._folder(folder).against(file) or file_filters.against_place(file)
 
     def _candidates(self, is_wanted: Callable[[str], object], start: str) -> Iterator[str]:
@@ -146,15 +166,20 @@ class ProjectFiles:
                 elif is_wanted(name):
                     yield file
 
-    def _status(self, file: str) -> os.stat_result:
-        if reason := self.against_path(file):
+    def _status(self, file: str, *, is_lenient: bool = False) -> os.stat_result:
+        """Raises Excluded, but if lenient not for being generated or large."""
+        if reason := self.against_path(file, allows_generated=is_lenient):
             raise Excluded(file, reason)
         status = os.lstat(f"{self.root}/{file}")
         if stat.S_ISLNK(status.st_mode):
             raise Excluded(file, "it is a symlink, and those are not followed")
         if not stat.S_ISREG(status.st_mode):
             raise Excluded(file, "it is not a regular file")
-        if self._limits_size and (reason := file_filters.against_size(status.st_size)):
+        if (
+            self._limits_size
+            and not is_lenient
+            and (reason := file_filters.against_size(status.st_size))
+        ):
             raise Excluded(file, reason)
         return status
 

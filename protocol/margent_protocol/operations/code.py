@@ -1,6 +1,6 @@
 """Questions about a project's code."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -25,6 +25,27 @@ _All = Annotated[bool, option("Search every instance")]
 
 class Answer(Struct, kw_only=True):
     scanning: bool = False  # a scan is still running, so the answer may lack something
+
+
+# A program's text includes templates and configuration. Bulk is what is generated, or data.
+TextKind = Literal["program", "test", "prose", "bulk"]
+
+
+class TextMention(Struct):
+    file: str
+    project: str
+    line: int
+    text: str
+    kind: TextKind = "program"
+    within: str | None = None  # the definition that holds the line
+
+
+class Doubts(Answer, kw_only=True):
+    """Why what the graph shows as unused may not be."""
+
+    implicit: list[str] = []  # how a language or a framework reaches it
+    mentions: list[TextMention] = []  # its name in strings, templates and other text
+    unread: list[str] = []  # what was not parsed, or not searched
 
 
 class Defined(Struct):
@@ -85,12 +106,14 @@ class Link(Struct):
     line: int  # of the import, in the importing file
 
 
-class Links(Answer):
+class Links(Doubts):
     files: list[str]  # in the same project
     elsewhere: list[Link]  # in other projects
 
 
-class Imports(Links):
+class Imports(Answer):
+    files: list[str]
+    elsewhere: list[Link]
     external: list[str]  # modules outside the scanned code
 
 
@@ -121,7 +144,7 @@ class Used(Struct):
     project: str
 
 
-class Uses(Answer):
+class Uses(Doubts):
     definition: Defined | None
     candidates: list[Defined]  # when the name is ambiguous
     total: int
@@ -133,7 +156,7 @@ class Uses(Answer):
 class CodeUses(Operation[Uses]):
     """Find every use of a definition, through imports and aliases, across projects.
 
-    Lines that match only by name are shown apart. An ambiguous name lists its candidates.
+    Lines that match only by name are shown apart. With none, it searches strings and templates.
     """
 
     name: _Name

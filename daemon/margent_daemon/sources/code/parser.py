@@ -66,7 +66,7 @@ def facts_in(file: str, text: str) -> Facts:
     language = language_of(file)
     assert language
     try:
-        return language.parse(text, suffix_of(file))
+        return language.parse(text.replace("\0", " "), suffix_of(file))  # grammars end at a NUL
     except RecursionError:
         return Facts(has_errors=True)
     except Exception as error:  # noqa: BLE001 - a parser's fault costs only this file

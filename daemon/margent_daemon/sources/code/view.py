@@ -101,6 +101,10 @@ class View:
         names = ((file, name) for file, lines in rows for name in lines.split("\n"))
         return [(file, name) for file, name in names if name and part in name.lower()]
 
+    def unparsed(self) -> list[str]:
+        """The files of which a part may be missing, for a syntax error or a parser's fault."""
+        return [file for file, _ in self._parses("1", "has_errors != ?", "0")]
+
     def catalogue(self) -> Catalogue:
         query = (
             "SELECT group_concat(path || hex(digest)) FROM code_files WHERE checkout = ? AND parse"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call, Reply
+from margent_daemon.sources.code.queries import doubts
 from margent_daemon.sources.code.queries.projects import Projects, Scanned
 from margent_daemon.sources.code.queries.reply import answered
 from margent_daemon.text.layout import counted, gist
@@ -43,11 +44,18 @@ def importers(op: CodeImporters, call: Call) -> Reply[Links]:
     scanned, file = projects.file(op.file, op.project)
     edges = importing(projects, scanned, file)
     total = counted(len(edges), "file")
+    result = Links(*_by_project(scanned, edges))
+    if all(edge.scanned.is_test(edge.file) and not scanned.is_test(file) for edge in edges):
+        doubts.note_for_file(call, result, scanned, file)
+    heading = f"is imported by {total}{':' if edges else '.'}"
+    if not edges and doubts.may_be_used(result):
+        heading = "has no importer in the graph, but may be in use."
     lines = [
-        f"{scanned.label(file)} is imported by {total}{':' if edges else '.'}",
+        f"{scanned.label(file)} {heading}",
         *paged([f"{edge.scanned.label(edge.file)}:{edge.line}" for edge in edges], op.page),
+        *doubts.as_text(result, scanned.label),
     ]
-    return answered(Links(*_by_project(scanned, edges)), lines, scanning=projects.are_scanning)
+    return answered(result, lines, scanning=projects.are_scanning)
 
 
 def imported_by(projects: Projects, scanned: Scanned, file: str) -> list[Edge]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.code.graph.usages import Usage, usages_of
-from margent_daemon.sources.code.queries import names
+from margent_daemon.sources.code.queries import doubts, names
 from margent_daemon.sources.code.queries.projects import Projects
 from margent_daemon.sources.code.queries.reply import answered
 from margent_daemon.text.layout import counted
 from margent_daemon.text.page import Page
 from margent_protocol.operations.code import CodeUses, Used, Uses
 
+_DOUBTED = "The graph shows no caller, but it may be in use"
 _APART = "Matched by name only, so possibly something else:"
 
 
@@ -29,15 +30,35 @@ def uses(op: CodeUses, call: Call) -> Reply[Uses]:
     page = Page(len(usages), op.page, op.limit).of(usages)
     shown = [_shown(projects, usage) for usage in page]
     files = len({(usage.codebase, usage.file) for usage in certain})
-    totals = f"{counted(len(certain), 'use')} in {counted(files, 'file')}" if files else "No uses"
+    result = Uses(found.shown(), [], len(usages), uncertain, shown)
+    if not any(_shows_life(projects, found, usage) for usage in certain):
+        listed = {(one.file, one.line) for one in usages if one.codebase is found.scanned}
+        doubts.note_for_definition(call, result, found, listed)
+    if files:
+        totals = f"{counted(len(certain), 'use')} in {counted(files, 'file')}"
+    elif uncertain:
+        totals = "No certain use"
+    else:
+        totals = _DOUBTED if doubts.may_be_used(result) else "No uses"
     lines = [
         found.entry(),
         f"{totals}, and {counted(uncertain, 'possible one')}." if uncertain else f"{totals}.",
         *_by_file([projects.of(usage.codebase).label(usage.file) for usage in page], shown),
         *Page(len(usages), op.page, op.limit).footer(),
+        *doubts.as_text(result, found.scanned.label),
     ]
-    result = Uses(found.shown(), [], len(usages), uncertain, shown)
     return answered(result, lines, scanning=projects.are_scanning)
+
+
+def _shows_life(projects: Projects, found: names.Found, usage: Usage) -> bool:
+    """Whether a use is more than dead code has too: an import, a test, or a call of itself."""
+    scanned, file, definition = found
+    is_own = (usage.codebase, usage.file) == (scanned, file)
+    return not (
+        usage.kind in ("import", "export")
+        or (is_own and definition.first_line <= usage.line <= definition.last_line)
+        or (projects.of(usage.codebase).is_test(usage.file) and not scanned.is_test(file))
+    )
 
 
 def _shown(projects: Projects, usage: Usage) -> Used:

@@ -6,6 +6,7 @@ import stat
 import time
 from pathlib import Path
 
+from margent_daemon.indexing.file_filters import is_binary
 from margent_daemon.projects import registry
 from margent_daemon.runtime.call import Call
 from margent_daemon.runtime.lookup import Found
@@ -86,10 +87,9 @@ def read(path: str) -> str:
         data = Path(path).read_bytes()
     except OSError as error:
         raise Unreadable(f"cannot be read ({error.strerror})") from None
-    text = text_of(data)
-    if "\0" in text:
+    if is_binary(data):
         raise Unreadable("is not text")
-    return text
+    return text_of(data)
 
 
 def _survey(path: str) -> passages.Survey:
