@@ -1,4 +1,4 @@
-"""JavaScript, and what TypeScript and Svelte share with it."""
+"""JavaScript, and what TypeScript and the component languages share with it."""
 
 from collections.abc import Sequence
 

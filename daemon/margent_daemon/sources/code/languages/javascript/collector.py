@@ -28,6 +28,7 @@ _TRANSPARENT = {"parenthesized_expression", "await_expression", "non_null_expres
 class Collector:
     def __init__(self) -> None:
         self.module = Scope(prefix=(), holds_vars=True)
+        self.roots: list[Node] = []  # kept, so that no two nodes have one id
         self.pending: list[tuple[Node, Scope]] = []
         self.definitions: dict[str, Definition] = {}
         self.bases: dict[str, list[Reference]] = {}

@@ -72,3 +72,10 @@ def split_package(specifier: str) -> tuple[str, str]:
     steps = specifier.split("/")
     length = 2 if specifier.startswith("@") else 1
     return "/".join(steps[:length]), "/".join([".", *steps[length:]])
+
+
+def has_framework(tree: Tree, folder: str, name: str) -> bool:
+    """Whether a folder's `package.json` names a framework, or its configuration lies there."""
+    return f'"{name}"' in (tree.manifest(joined(folder, "package.json")) or "") or any(
+        tree.has(joined(folder, f"{name}.config.{suffix}")) for suffix in ("js", "mjs", "ts")
+    )

@@ -114,8 +114,7 @@ def _export_whole(reading: Collector, value: Node, whole: Node, scope: Scope) ->
         _export_value(reading, DEFAULT, value, whole, scope)
         return
     for key, member in nodes.entries(value).items():
-        entry = member.parent if member.parent and member.parent.type == "pair" else member
-        _export_value(reading, key, member, entry, scope)
+        _export_value(reading, key, member, nodes.entry_of(member), scope)
     for spread in nodes.parts(value):
         if spread.type == "spread_element":
             _export_all_of(reading, spread.children[-1])

@@ -64,6 +64,20 @@ def entries(node: Node | None) -> dict[str, Node]:
     return found
 
 
+def entry_of(value: Node) -> Node:
+    """One of an object literal's values, together with its key."""
+    return value.parent if value.parent and value.parent.type == "pair" else value
+
+
+def returned(function: Node) -> list[Node]:
+    """What a function returns from its outermost block."""
+    body = function.child_by_field_name("body")
+    if body and body.type != "statement_block":
+        return [unwrapped(body)]
+    statements = (one for one in parts(body) if one.type == "return_statement")
+    return [unwrapped(value) for statement in statements for value in parts(statement)]
+
+
 def loaded_module(node: Node) -> str | None:
     """The `x` of `require("x")` or `import("x")`."""
     callee = node.child_by_field_name("function") if node.type == "call_expression" else None

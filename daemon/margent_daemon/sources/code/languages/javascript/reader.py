@@ -10,6 +10,7 @@ from margent_daemon.sources.code.facts import Facts, Name
 from margent_daemon.sources.code.languages.javascript import declarations, modules, nodes
 from margent_daemon.sources.code.languages.javascript.collector import Collector
 from margent_daemon.sources.code.languages.javascript.express import routes_in
+from margent_daemon.sources.code.languages.javascript.nest import controller_routes
 from margent_daemon.sources.code.languages.javascript.orms import tables_in
 from margent_daemon.sources.code.languages.javascript.repairs import repaired
 from margent_daemon.sources.code.languages.javascript.scopes import Scope, name_of
@@ -76,32 +77,45 @@ def javascript(text: str) -> Facts:
         root = typed  # Flow's annotations are nearly TypeScript's
     reading = Collector()
     modules.jsdoc_imports(reading, root)
-    return _walked(reading, root)
+    walk(reading, root, reading.module)
+    return facts_of(reading)
 
 
 def typescript(text: str, has_jsx: bool = False) -> Facts:
+    reading = Collector()
+    walk(reading, typescript_tree(text, has_jsx), reading.module)
+    return facts_of(reading)
+
+
+def typescript_tree(text: str, has_jsx: bool = False) -> Node:
     grammars = tree_sitter_typescript
     grammar = grammars.language_tsx if has_jsx else grammars.language_typescript
     root = parsed(grammar, text)
     if root.has_error and (mended := repaired(text)) != text:
         root = parsed(grammar, mended)
-    return _walked(Collector(), root)
+    return root
 
 
-def _walked(reading: Collector, root: Node) -> Facts:
+def walk(reading: Collector, root: Node, outermost: Scope) -> None:
+    """Reads one tree. A component has several: its scripts and its markup."""
+    reading.roots.append(root)
     pending = reading.pending
-    pending.append((root, reading.module))
+    pending.append((root, outermost))
     while pending:
         node, scope = pending.pop()
         if handler := _HANDLERS.get(node.type):
             handler(reading, node, scope)
         elif node.named_child_count:
             reading.visit(node.named_children, scope)
+
+
+def facts_of(reading: Collector) -> Facts:
     facts = reading.facts(uses_in(reading))
     calls = sorted(reading.calls, key=lambda call: call.end_byte)
     facts.routes, facts.mounts = routes_in(
         calls, lambda node: name_of(reading.reference(node, reading.module)[0])
     )
+    facts.routes += controller_routes(reading.classes)
     facts.tables = tables_in(calls, reading.classes)
-    facts.has_errors = root.has_error
+    facts.has_errors = any(root.has_error for root in reading.roots)
     return facts

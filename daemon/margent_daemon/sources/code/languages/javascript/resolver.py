@@ -10,12 +10,12 @@ from pathspec import PathSpec
 from margent_daemon.indexing.ignore_lists import is_pattern
 from margent_daemon.sources.code.facts import Import
 from margent_daemon.sources.code.language import Target, Tree, stem_of
-from margent_daemon.sources.code.languages.javascript import manifests
+from margent_daemon.sources.code.languages.javascript import manifests, nuxt
 from margent_daemon.sources.code.languages.javascript.manifests import joined, mapping, strings
 from margent_daemon.sources.code.languages.javascript.tsconfig import Configs
 
 # Code comes before its declarations, since that is what a change would break.
-_IMPLIED = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json")
+_IMPLIED = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json", ".vue")
 _SOURCES = {
     ".js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),
     ".jsx": (".tsx", ".ts", ".jsx", ".d.ts"),
@@ -25,6 +25,7 @@ _SOURCES = {
 _BUILT_SUFFIXES = (".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs")
 _BUILD_FOLDERS = {"dist", "build", "lib", "out", "esm", "esm5", "es", "cjs", "dts", "types"}
 _ENTRY_FIELDS = ("source", "svelte", "module", "main", "types", "typings")
+_SOURCE_ALIASES = ("@", "~", "@@", "~~")  # which bundlers set, outside any tsconfig
 _WILDCARD_IN_A_NAME = re.compile(r"[\w-]\*|\*[\w-]")
 
 
@@ -38,6 +39,7 @@ class ScriptResolver:
         self._members = self._workspace_members()
         self._configs = Configs(tree, self._members.get)
         self._governing = cache(self._configs.governing)
+        self._components = cache(lambda package: nuxt.components(tree, package))
         self._located = cache(self._locate)
 
     def locate(self, importer: str | None, imported: Import) -> Sequence[Target]:
@@ -93,6 +95,13 @@ class ScriptResolver:
         manifest = self._manifests.get(own, {})
         if name == "$lib":
             return self._module(joined(own, f"src/lib/{subpath}"))
+        alias, _, rest = specifier.partition("/")
+        if alias in _SOURCE_ALIASES:
+            roots = nuxt.source_folders(self._tree, own, alias) or [joined(own, "src")]
+            return _first(self._module(joined(root, rest)) for root in roots)
+        if alias == nuxt.COMPONENTS and rest:
+            is_recursive = nuxt.pascal_case(stem_of(importer)) == rest
+            return self._components(own).get(rest) or (importer if is_recursive else None)
         if specifier.startswith("#"):
             return self._target(own, manifests.targets(mapping(manifest.get("imports")), specifier))
         if name == manifest.get("name"):
@@ -153,7 +162,7 @@ class ScriptResolver:
 def clues(file: str, tree: Tree, manifest_names: Iterable[str]) -> Sequence[str] | None:
     """Returns what a specifier of a file spells, unless a folder or manifest stands in."""
     stem = stem_of(file)
-    if stem == "index" or tree.files_in(joined(posixpath.dirname(file), stem)):
+    if stem in ("index", "nuxt") or tree.files_in(joined(posixpath.dirname(file), stem)):
         return None
     for name in (name for pattern in manifest_names for name in tree.named(pattern)):
         manifest = manifests.read(tree, name)
@@ -161,7 +170,7 @@ def clues(file: str, tree: Tree, manifest_names: Iterable[str]) -> Sequence[str]
         routing.append(mapping(manifest.get("compilerOptions")).get("paths"))
         if any(stem in to or _WILDCARD_IN_A_NAME.search(to) for to in manifests.leaves(routing)):
             return None
-    return [stem]
+    return [stem, nuxt.COMPONENTS] if file.endswith(".vue") else [stem]
 
 
 def _manifest_glob(glob: str) -> str:

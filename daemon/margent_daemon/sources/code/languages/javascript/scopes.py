@@ -69,9 +69,7 @@ def binding_of(reference: Reference) -> Binding:
     scope, head, space = reference.scope, reference.head, reference.space
     if not isinstance(head, str):
         return Binding(head)
-    # Svelte reads the store `count` as `$count`.
-    found = scope.find(head, space) or scope.find(head.removeprefix("$"), space)
-    return found or Binding()
+    return scope.find(head, space) or Binding()
 
 
 def name_of(reference: Reference) -> Name | None:

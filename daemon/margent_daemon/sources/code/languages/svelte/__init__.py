@@ -2,19 +2,14 @@
 
 from dataclasses import replace
 
-from margent_daemon.sources.code.facts import DEFAULT, HERE, Definition, Facts, Name
+from margent_daemon.sources.code.facts import Facts
 from margent_daemon.sources.code.languages import javascript
 
 
 def _parse(text: str, _suffix: str) -> Facts:
-    from margent_daemon.sources.code.languages.javascript.reader import typescript
-    from margent_daemon.sources.code.languages.svelte.markup import as_script
+    from margent_daemon.sources.code.languages.svelte.reader import read
 
-    facts = typescript(as_script(text))
-    last_line = text.rstrip().count("\n") + 1
-    facts.definitions.insert(0, Definition(DEFAULT, "component", 1, 1, last_line, "component"))
-    facts.exports[DEFAULT] = Name(HERE, (DEFAULT,))
-    return facts
+    return read(text)
 
 
 LANGUAGE = replace(javascript.LANGUAGE, name="svelte", suffixes=(".svelte",), parse=_parse)

@@ -5,6 +5,7 @@ import re
 import tree_sitter_svelte
 from tree_sitter import Node
 
+from margent_daemon.sources.code.languages.javascript.markup import Script
 from margent_daemon.sources.code.syntax import descendants, line_of, parsed, text_of
 
 _ENDS = ("each_end", "if_end", "await_end", "key_end", "snippet_end")
@@ -19,14 +20,12 @@ _AWAIT = re.compile(r"\{#await\s(.*)\s(?:then|catch)\b(.*)\}", re.DOTALL)
 
 def as_script(component: str) -> str:
     root = parsed(tree_sitter_svelte.language, component)
-    pieces, line, written_to = [], 1, 0
+    script, written_to = Script(component), 0
     for node in descendants(root, {*_TAGS, *_STARTS, *_BRANCHES}):
         if node.start_byte >= written_to and (code := _code(node)):
-            piece = "\n" * (line_of(node) - line) + code
-            pieces.append(piece)
-            line += piece.count("\n")
+            script.write_on(line_of(node), code)
             written_to = node.end_byte
-    return "".join(pieces)
+    return script.text()
 
 
 def _code(node: Node) -> str:
