@@ -1,19 +1,13 @@
-"""What is gathered while one file is walked, and how it becomes facts."""
+"""What is gathered while one file is walked."""
 
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import HERE, Definition, Facts, Import, Name, Use, UseKind
+from margent_daemon.sources.code.facts import HERE, Definition, Import, Name, UseKind
 from margent_daemon.sources.code.languages.javascript.nodes import FUNCTIONS, loaded_module, parts
-from margent_daemon.sources.code.languages.javascript.scopes import (
-    Binding,
-    Reference,
-    Scope,
-    Space,
-    name_of,
-)
+from margent_daemon.sources.code.languages.javascript.scopes import Binding, Reference, Scope, Space
 from margent_daemon.sources.code.syntax import last_line_of, line_of, signature_of, text_of
 
 _MEMBERS = {
@@ -21,7 +15,6 @@ _MEMBERS = {
     "nested_identifier": ("object", "property"),
     "nested_type_identifier": ("module", "name"),
 }
-_CASTS = ("as_expression", "satisfies_expression")
 _TRANSPARENT = {"parenthesized_expression", "await_expression", "non_null_expression"}
 
 
@@ -32,6 +25,9 @@ class Collector:
         self.pending: list[tuple[Node, Scope]] = []
         self.definitions: dict[str, Definition] = {}
         self.bases: dict[str, list[Reference]] = {}
+        self.types: dict[str, list[Reference]] = {}  # of variables, fields and aliases
+        self.results: dict[str, list[Reference | None]] = {}  # None where one is not known
+        self.has_declared_fields = True  # as TypeScript's classes must
         self.imports: dict[Import, int] = {}
         self.exports: dict[str, Reference] = {}
         self.reexported: list[int] = []
@@ -39,6 +35,10 @@ class Collector:
         self.owners: dict[int, Name] = {}  # what `this` is in a function, by the node's id
         self.named: dict[int, Name] = {}  # the definition that an expression is, likewise
         self.promised: dict[int, Name] = {}  # the module that `import().then` gives a function
+        self.given: dict[int, Reference] = {}  # the type of a callback's first parameter
+        self.handed_to: dict[int, str] = {}  # what may call the methods of a nested literal
+        self.annotated: set[str] = set()  # the functions whose result is declared
+        self.settled: set[int] = set()  # object literals whose members are already defined
         self.calls: list[Node] = []
         self.classes: list[Node] = []
 
@@ -94,33 +94,9 @@ class Collector:
         space = Space.VALUE if not is_type else Space.EITHER if path else Space.TYPE
         return Reference(scope, head, path, space), node
 
-    def use(self, node: Node, scope: Scope, kind: UseKind = "other") -> Reference:
-        reference, start = self.reference(node, scope)
-        line = last_line_of(node) if reference.path else line_of(start)
-        if reference.path and line != line_of(start) and node.type == "member_expression":
-            reference = reference._replace(is_continued=True)
-            self.visit([node.child_by_field_name("object")], scope)
-        elif reference.head is None:
-            self.pending.append((start, scope))
-        self.uses.append((reference, kind, line))
-        if start.type in _CASTS and start.parent and start.parent.type == "member_expression":
-            # The grammar reads `x as a.b.C` as `(x as a.b).C`.
-            cast = self.reference(start.children[-1], scope)[0]
-            self.uses.append((cast.member(*reference.path), "other", line))
-        return reference
-
-    def facts(self, uses: list[Use]) -> Facts:
-        definitions = [
-            replace(found, bases=tuple(filter(None, map(name_of, self.bases.get(found.name, ())))))
-            for found in self.definitions.values()
-        ]
-        return Facts(
-            definitions=sorted(definitions, key=lambda found: found.line),
-            imports=list(self.imports),
-            exports={key: name for key, to in self.exports.items() if (name := name_of(to))},
-            reexported=self.reexported,
-            uses=uses,
-        )
+    def amend(self, defined: Name, **changes: object) -> None:
+        qualified = ".".join(defined.path)
+        self.definitions[qualified] = replace(self.definitions[qualified], **changes)
 
 
 def _first_line(node: Node) -> int:

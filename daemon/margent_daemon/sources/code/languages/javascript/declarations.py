@@ -1,10 +1,18 @@
 """The syntax that makes scopes and binds names."""
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import HERE, Name
+from margent_daemon.sources.code.facts import CONSTRUCTOR, HERE, ITEM, Name
 from margent_daemon.sources.code.languages.javascript import nodes
 from margent_daemon.sources.code.languages.javascript.collector import Collector
+from margent_daemon.sources.code.languages.javascript.expressions import use
+from margent_daemon.sources.code.languages.javascript.inference import (
+    declared_type,
+    named_type,
+    value_type,
+)
 from margent_daemon.sources.code.languages.javascript.scopes import Binding, Reference, Scope, Space
 from margent_daemon.sources.code.syntax import line_of, text_of
 
@@ -16,7 +24,7 @@ _MEMBER_KINDS = {
     "public_field_definition": "property",
     "property_signature": "property",
 }
-_PROPERTY_MODIFIERS = ("accessibility_modifier", "readonly")
+_COMPOUNDS = ("union_type", "intersection_type", "parenthesized_type")
 _TYPE_KINDS = {
     "interface_declaration": ("interface", Space.TYPE),
     "type_alias_declaration": ("type", Space.TYPE),
@@ -24,80 +32,56 @@ _TYPE_KINDS = {
 }
 
 
-def function(reading: Collector, node: Node, scope: Scope) -> None:
-    """Reads a function, a method or the signature of a type."""
-    field = node.child_by_field_name
-    this = scope.this if node.type == "arrow_function" else reading.owners.get(node.id)
-    inner = Scope(scope, this, holds_vars=True)
-    name, lone = field("name"), field("parameter")
-    if name and name.type != "identifier":
-        name = None
-    elif name and node.type in nodes.FUNCTIONS:
-        inner.bind(text_of(name), Space.VALUE, Binding(reading.named.get(node.id)))
-    elif name:
-        reading.declare(name, "function", node, scope, Space.VALUE)
-    loaded = reading.promised.get(node.id)
-    for parameter in [lone] if lone else nodes.parts(field("parameters")):
-        pattern = parameter.child_by_field_name("pattern") or parameter.child_by_field_name("name")
-        bind(reading, pattern or parameter, inner, _declared_class(reading, parameter, inner))
-        for local, keys, is_bound in nodes.destructured(pattern or parameter) if loaded else ():
-            if loaded and is_bound and keys is not None:
-                inner.bind(text_of(local), Space.VALUE, Binding(Name(loaded.root, keys)))
-        if pattern:
-            reading.visit_rest(parameter, inner, pattern)
-            if this and any(nodes.has_keyword(parameter, k) for k in _PROPERTY_MODIFIERS):
-                reading.define((*this.path, text_of(pattern)), "property", pattern, parameter)
-    reading.visit_rest(node, inner, name, lone, field("parameters"))
-
-
 def bind(reading: Collector, pattern: Node, scope: Scope, of: Reference | None = None) -> None:
+    """Binds a pattern's names, given the type of the whole."""
     for node, keys, is_bound in nodes.destructured(pattern):
-        if is_bound:
-            scope.bind(text_of(node), Space.VALUE, Binding(None, of if keys == () else None))
-        else:
+        if not is_bound:
             reading.visit([node], scope)
-
-
-def _declared_class(reading: Collector, node: Node, scope: Scope) -> Reference | None:
-    """Returns a variable's class: its plain annotation, or else what `new` makes for it."""
-    named = None
-    if annotation := nodes.parts(node.child_by_field_name("type")):
-        named = annotation[0]
-        if named.type == "generic_type":
-            named = named.child_by_field_name("name")
-    elif (value := node.child_by_field_name("value")) and value.type == "new_expression":
-        named = value.child_by_field_name("constructor")
-    return reading.reference(named, scope)[0] if named else None
+            continue
+        typed = of.member(*keys) if of and keys is not None else None
+        scope.bind(text_of(node), Space.VALUE, Binding(None, typed))
+        if keys:
+            reading.uses.append((Reference(scope, of, keys), "other", line_of(node)))
 
 
 def variables(reading: Collector, node: Node, scope: Scope) -> None:
     home = scope.for_vars() if node.type == "variable_declaration" else scope
     for declarator in nodes.parts(node):
         if pattern := declarator.child_by_field_name("name"):
-            _variable(reading, declarator, pattern, scope, home)
-            reading.visit_rest(declarator, scope, pattern)
+            defined = _variable(reading, declarator, pattern, scope, home)
+            reading.visit_rest(declarator, scope.inside(defined), pattern)
 
 
-def _variable(reading: Collector, node: Node, pattern: Node, scope: Scope, home: Scope) -> None:
+def _variable(
+    reading: Collector, node: Node, pattern: Node, scope: Scope, home: Scope
+) -> Name | None:
+    """Binds a declarator's names, and returns its definition if it is one."""
     value = node.child_by_field_name("value")
     source = reading.reference(value, scope)[0] if value else Reference(scope, None)
+    whole, defined = declared_type(reading, node, scope), None
     for name, keys, is_bound in nodes.destructured(pattern):
         if not is_bound:
             reading.visit([name], scope)
-        elif isinstance(source.head, Name) and keys is not None:
+            continue
+        if isinstance(source.head, Name) and keys is not None:
             loaded = Name(source.head.root, source.path + keys)
             home.bind(text_of(name), Space.EITHER, Binding(loaded))
             reading.uses.append((Reference(scope, loaded), "import", line_of(name)))
-        elif keys == ():
-            defined = reading.declare(name, kind_of(value), node, home, Space.VALUE).name
-            instance_of = _declared_class(reading, node, scope)
-            home.bind(text_of(name), Space.VALUE, Binding(defined, instance_of))
-            if defined and value:
-                adopt(reading, value, defined)
-        else:
-            reading.declare(name, "variable", node, home, Space.VALUE)
-            if keys:
-                reading.uses.append((source.member(*keys), "other", line_of(name)))
+            continue
+        kind = kind_of(value) if keys == () else "variable"
+        own = (
+            reading.named.get(node.id) or reading.declare(name, kind, node, home, Space.VALUE).name
+        )
+        typed = whole.member(*keys) if whole and keys is not None else None
+        home.bind(text_of(name), Space.VALUE, Binding(own, typed))
+        if own and typed:
+            reading.types[".".join(own.path)] = [typed]
+        if keys:
+            taken = source.member(*keys) if source.head else Reference(scope, whole, keys)
+            reading.uses.append((taken, "other", line_of(name)))
+        elif keys == () and own and value:
+            reading.named[nodes.unwrapped(value).id] = defined = own
+    return defined
 
 
 def kind_of(value: Node | None) -> str:
@@ -105,17 +89,6 @@ def kind_of(value: Node | None) -> str:
     if shape in nodes.FUNCTIONS or shape == "method_definition":
         return "function"
     return "class" if shape == "class" else "variable"
-
-
-def adopt(reading: Collector, value: Node, defined: Name) -> None:
-    """Makes an expression the body of a definition, so that its methods are that one's."""
-    value = nodes.unwrapped(value)
-    reading.named[value.id] = defined
-    for key, member in nodes.entries(value).items():
-        if kind_of(member) == "function":
-            whole = member if member.type == "method_definition" else member.parent or member
-            reading.define((*defined.path, key), "method", whole, whole)
-            reading.owners[member.id] = defined
 
 
 def class_(reading: Collector, node: Node, scope: Scope) -> None:
@@ -136,18 +109,55 @@ def type_(reading: Collector, node: Node, scope: Scope) -> None:
 
 
 def _body(reading: Collector, node: Node, inner: Scope, defined: Name | None) -> None:
-    inner.this = defined
-    for member in nodes.parts(node.child_by_field_name("body")) if defined else ():
-        name = member.child_by_field_name("name") or member.child_by_field_name("property")
-        if node.type == "enum_declaration":
-            name = name or member
-        if defined and name:
-            kind = _MEMBER_KINDS.get(member.type, "constant")
-            if kind_of(member.child_by_field_name("value")) == "function":
-                kind = "method"
-            reading.define((*defined.path, nodes.key_of(name)), kind, name, member)
-            reading.owners[member.id] = defined
+    inner.this, inner.within = defined, None
+    if defined:
+        for member in _members(reading, node, inner, ".".join(defined.path)):
+            _member(reading, member, defined, node.type == "enum_declaration")
     reading.visit_rest(node, inner, node.child_by_field_name("name"))
+
+
+def _members(reading: Collector, node: Node, scope: Scope, qualified: str) -> Iterator[Node]:
+    """The members that a type writes out. An alias also has those of the types that it names."""
+    yield from nodes.parts(node.child_by_field_name("body"))
+    value = node.child_by_field_name("value")
+    pending = [(value, False)] if value else []
+    while pending:
+        part, is_alternative = pending.pop()
+        if part.type == "object_type":
+            yield from nodes.parts(part)
+        elif part.type in _COMPOUNDS or nodes.field_text(part, "name") == "Readonly":
+            is_alternative = is_alternative or part.type == "union_type"
+            inner = nodes.parts(part.child_by_field_name("type_arguments") or part)
+            pending += [(one, is_alternative) for one in reversed(inner)]
+        elif not is_alternative and (named := named_type(reading, part, scope)):
+            reading.types.setdefault(qualified, []).append(named)
+
+
+def _member(reading: Collector, member: Node, owner: Name, is_of_enum: bool) -> None:
+    name = member.child_by_field_name("name") or member.child_by_field_name("property")
+    if is_of_enum:
+        name = name or member
+    if name is None or member.type == "index_signature":
+        return
+    key, kind = nodes.key_of(name), _MEMBER_KINDS.get(member.type, "constant")
+    if kind_of(member.child_by_field_name("value")) == "function":
+        kind = "method"
+    elif key == "constructor" and kind == "method":
+        kind = CONSTRUCTOR
+    reading.named[member.id] = reading.define((*owner.path, key), kind, name, member)
+    reading.owners[member.id] = owner
+
+
+def field(reading: Collector, node: Node, scope: Scope) -> None:
+    """Reads a field of a class, or a property of a type."""
+    if defined := reading.named.get(node.id):
+        typed, annotation = declared_type(reading, node, scope), node.child_by_field_name("type")
+        if typed or annotation:
+            reading.types[".".join(defined.path)] = [typed] if typed else []
+        for part in (node.child_by_field_name("value"), *nodes.parts(annotation)):
+            if part:
+                reading.named[nodes.unwrapped(part).id] = defined
+    reading.visit(node.named_children, scope.inside(defined))
 
 
 def heritage(reading: Collector, node: Node, scope: Scope) -> None:
@@ -158,7 +168,7 @@ def heritage(reading: Collector, node: Node, scope: Scope) -> None:
         if base.type == "generic_type" and (name := base.child_by_field_name("name")):
             reading.visit_rest(base, scope, name)
             base = name
-        reference = reading.use(base, scope, "inherit")
+        reference = use(reading, base, scope, "inherit")
         if scope.this:
             reading.bases.setdefault(".".join(scope.this.path), []).append(reference)
 
@@ -189,7 +199,10 @@ def loop_or_catch(reading: Collector, node: Node, scope: Scope) -> None:
     field, inner = node.child_by_field_name, scope.block()
     pattern = field("left") if field("kind") else field("parameter")
     if pattern:
-        bind(reading, pattern, inner.for_vars() if text_of(field("kind")) == "var" else inner)
+        source = field("right") if text_of(field("operator")) == "of" else None
+        many = source and value_type(reading, source, scope)
+        home = inner.for_vars() if text_of(field("kind")) == "var" else inner
+        bind(reading, pattern, home, many and many.member(ITEM))
     reading.visit_rest(node, inner, pattern)
 
 

@@ -4,10 +4,12 @@ import re
 
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import DEFAULT, HERE, STAR, Name
-from margent_daemon.sources.code.languages.javascript import nodes
+from margent_daemon.sources.code.facts import DEFAULT, STAR
+from margent_daemon.sources.code.languages.javascript import nodes, objects
 from margent_daemon.sources.code.languages.javascript.collector import Collector
-from margent_daemon.sources.code.languages.javascript.declarations import adopt, kind_of
+from margent_daemon.sources.code.languages.javascript.declarations import kind_of
+from margent_daemon.sources.code.languages.javascript.expressions import use
+from margent_daemon.sources.code.languages.javascript.inference import value_type
 from margent_daemon.sources.code.languages.javascript.scopes import Binding, Reference, Scope, Space
 from margent_daemon.sources.code.syntax import descendants, line_of, text_of
 
@@ -48,7 +50,7 @@ def alias(reading: Collector, node: Node, scope: Scope) -> None:
     """Reads `import A = B.C`."""
     if len(sides := nodes.parts(node)) == 2:
         reading.declare(sides[0], "variable", node, scope, Space.EITHER)
-        reading.use(sides[1], scope)
+        use(reading, sides[1], scope)
 
 
 def export(reading: Collector, node: Node, scope: Scope) -> None:
@@ -103,8 +105,10 @@ def _export_value(reading: Collector, public: str, value: Node, whole: Node, sco
     own = nodes.field_text(inner, "name") if public == DEFAULT else ""
     defined = reading.define((own or public,), kind_of(value), whole, whole)
     reading.exports[public] = Reference(scope, defined)
-    adopt(reading, value, defined)
-    reading.visit([value], scope)
+    reading.named[inner.id] = defined
+    if typed := value_type(reading, value, scope):
+        reading.types[defined.path[0]] = [typed]
+    reading.visit([value], scope.inside(defined))
 
 
 def _export_whole(reading: Collector, value: Node, whole: Node, scope: Scope) -> None:
@@ -143,8 +147,7 @@ def assignment(reading: Collector, node: Node, scope: Scope) -> None:
     elif owner == "exports" and text_of(last) != "void 0":
         _export_value(reading, member, last, node, scope)
     else:
-        if scope is reading.module and kind_of(last) == "function":
-            _method(reading, owner.removesuffix(".prototype"), member, last, node)
+        objects.assigned(reading, node, last, scope)
         reading.visit([target, value], scope)
         return
     if last != value:
@@ -164,12 +167,6 @@ def _targets(node: Node | None) -> list[Node | None]:
         targets.append(node.child_by_field_name("left"))
         node = node.child_by_field_name("right")
     return targets
-
-
-def _method(reading: Collector, owner: str, member: str, value: Node, whole: Node) -> None:
-    if owner in reading.definitions:
-        reading.define((owner, member), "method", whole, whole)
-        reading.owners[value.id] = Name(HERE, (owner,))
 
 
 def jsdoc_imports(reading: Collector, root: Node) -> None:

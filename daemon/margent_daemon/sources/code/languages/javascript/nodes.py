@@ -38,6 +38,13 @@ def unwrapped(node: Node) -> Node:
     return node
 
 
+def holder_of(node: Node) -> Node:
+    """What an expression stands in, brackets and casts aside."""
+    while (node := node.parent or node).type in _WRAPPERS and node.parent:
+        pass
+    return node
+
+
 def string_of(node: Node | None) -> str | None:
     """The value of a literal, unless something is substituted in it."""
     if node is None or node.type not in ("string", "template_string"):

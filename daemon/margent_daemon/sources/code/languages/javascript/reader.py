@@ -6,50 +6,39 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import Facts, Name
-from margent_daemon.sources.code.languages.javascript import declarations, modules, nodes
+from margent_daemon.sources.code.facts import Facts
+from margent_daemon.sources.code.languages.javascript import (
+    declarations,
+    expressions,
+    functions,
+    modules,
+    objects,
+)
 from margent_daemon.sources.code.languages.javascript.collector import Collector
 from margent_daemon.sources.code.languages.javascript.express import routes_in
 from margent_daemon.sources.code.languages.javascript.nest import controller_routes
 from margent_daemon.sources.code.languages.javascript.orms import tables_in
 from margent_daemon.sources.code.languages.javascript.repairs import repaired
 from margent_daemon.sources.code.languages.javascript.scopes import Scope, name_of
-from margent_daemon.sources.code.languages.javascript.uses import uses_in
-from margent_daemon.sources.code.syntax import parsed, text_of
+from margent_daemon.sources.code.languages.javascript.uses import definitions_in, uses_in
+from margent_daemon.sources.code.syntax import parsed
 
 Handler = Callable[[Collector, Node, Scope], object]
 
 
-def _call(reading: Collector, node: Node, scope: Scope) -> None:
-    if nodes.loaded_module(node):
-        reading.use(node, scope, "import")
-        return
-    callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
-    reading.visit_rest(node, scope, callee)
-    if callee:
-        called = reading.use(callee, scope, "call")
-        if isinstance(called.head, Name) and called.path == ("then",):
-            reading.promised |= {given.id: called.head for given in nodes.arguments(node)[:1]}
-        reading.calls.append(node)
-
-
-def _element(reading: Collector, node: Node, scope: Scope) -> None:
-    name = node.child_by_field_name("name")
-    if name and (name.type == "member_expression" or not text_of(name)[:1].islower()):
-        reading.use(name, scope, "call")
-    reading.visit_rest(node, scope, name)
-
-
 _SYNTAX: dict[str, Handler] = {
     "identifier type_identifier shorthand_property_identifier member_expression "
-    "nested_identifier nested_type_identifier": Collector.use,
-    "call_expression new_expression": _call,
-    "jsx_opening_element jsx_self_closing_element": _element,
+    "nested_identifier nested_type_identifier": expressions.use,
+    "call_expression new_expression": expressions.call,
+    "jsx_opening_element jsx_self_closing_element": expressions.element,
     "comment string jsx_closing_element": lambda *_: None,
     "function_declaration generator_function_declaration function_signature function_expression "
     "generator_function arrow_function method_definition method_signature call_signature "
     "abstract_method_signature construct_signature function_type "
-    "constructor_type": declarations.function,
+    "constructor_type": functions.function,
+    "return_statement": functions.returning,
+    "object": objects.literal,
+    "field_definition public_field_definition property_signature": declarations.field,
     "lexical_declaration variable_declaration": declarations.variables,
     "class class_declaration abstract_class_declaration": declarations.class_,
     "class_heritage extends_type_clause": declarations.heritage,
@@ -76,6 +65,7 @@ def javascript(text: str) -> Facts:
     ):
         root = typed  # Flow's annotations are nearly TypeScript's
     reading = Collector()
+    reading.has_declared_fields = False
     modules.jsdoc_imports(reading, root)
     walk(reading, root, reading.module)
     return facts_of(reading)
@@ -110,7 +100,13 @@ def walk(reading: Collector, root: Node, outermost: Scope) -> None:
 
 
 def facts_of(reading: Collector) -> Facts:
-    facts = reading.facts(uses_in(reading))
+    facts = Facts(
+        definitions=definitions_in(reading),
+        imports=list(reading.imports),
+        exports={key: name for key, to in reading.exports.items() if (name := name_of(to))},
+        reexported=reading.reexported,
+        uses=uses_in(reading),
+    )
     calls = sorted(reading.calls, key=lambda call: call.end_byte)
     facts.routes, facts.mounts = routes_in(
         calls, lambda node: name_of(reading.reference(node, reading.module)[0])

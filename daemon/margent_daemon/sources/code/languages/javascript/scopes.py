@@ -19,7 +19,7 @@ class Reference(NamedTuple):
     """A dotted name, not yet looked up."""
 
     scope: "Scope"
-    head: str | Name | None  # an identifier, something already known, or another expression
+    head: "str | Name | Reference | None"  # an identifier, a known name, or an expression's type
     path: tuple[str, ...] = ()
     space: Space = Space.VALUE
     is_continued: bool = False  # only its last step is on this line
@@ -37,12 +37,17 @@ class Binding(NamedTuple):
 class Scope:
     parent: "Scope | None" = None
     this: Name | None = None
+    within: Name | None = None  # the innermost definition
+    gives: Name | None = None  # the definition that this is the body of, if it is a function
     prefix: tuple[str, ...] | None = None  # qualifies definitions; None where they are local
     holds_vars: bool = False
     bindings: dict[tuple[str, str], Binding] = field(default_factory=dict)
 
     def block(self) -> "Scope":
-        return Scope(self, self.this)
+        return Scope(self, self.this, self.within)
+
+    def inside(self, defined: Name | None) -> "Scope":
+        return Scope(self, self.this, defined) if defined else self
 
     def for_vars(self) -> "Scope":
         scope = self
@@ -67,6 +72,8 @@ class Scope:
 
 def binding_of(reference: Reference) -> Binding:
     scope, head, space = reference.scope, reference.head, reference.space
+    if isinstance(head, Reference):
+        return Binding(None, head)
     if not isinstance(head, str):
         return Binding(head)
     return scope.find(head, space) or Binding()

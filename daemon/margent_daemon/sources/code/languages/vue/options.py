@@ -23,14 +23,16 @@ def options_in(root: Node) -> Node | None:
             value := statement.child_by_field_name("value")
         ):
             value = nodes.unwrapped(value)
-            return next((one for one in (value, *nodes.arguments(value)) if one.type == "object"), None)
+            return next(
+                (one for one in (value, *nodes.arguments(value)) if one.type == "object"), None
+            )
     return None
 
 
 def declare_members(reading: Collector, options: Node, template: Scope) -> None:
     """Makes each section's entries members of the component. Comes before the script is walked."""
     sections = nodes.entries(options)
-    reading.named[options.id] = COMPONENT
+    reading.settled.add(options.id)
     for section, value in sections.items():
         reading.owners[value.id] = COMPONENT
         if section not in (*_SECTIONS, "watch"):
@@ -38,13 +40,13 @@ def declare_members(reading: Collector, options: Node, template: Scope) -> None:
         for key, member in _members(reading, value):
             for function in (member, *nodes.entries(member).values()):  # or its `get` and `set`
                 reading.owners[function.id] = COMPONENT
-            if member.type == "object":
-                reading.named[member.id] = COMPONENT
             if section != "watch":
                 is_method = section == "methods" or kind_of(member) == "function"
                 whole = nodes.entry_of(member)
                 kind = "method" if is_method else "property"
                 defined = reading.define((DEFAULT, key), kind, whole, whole)
+                if member.type != "object":
+                    reading.named[member.id] = defined
                 template.bind(key, Space.VALUE, Binding(defined))
 
 
@@ -60,7 +62,7 @@ def bind_registered(reading: Collector, options: Node, template: Scope) -> None:
 def _members(reading: Collector, section: Node) -> Iterator[tuple[str, Node]]:
     """The entries of an object, of a list of names, or of the object that a function returns."""
     for value in nodes.returned(section) if kind_of(section) == "function" else [section]:
-        reading.named[value.id] = COMPONENT
+        reading.settled.add(value.id)
         yield from nodes.entries(value).items()
         for item in nodes.parts(value) if value.type == "array" else ():
             if name := nodes.string_of(item):

@@ -68,5 +68,7 @@ def _component(reading: Collector, scope: Scope, tag: str, line: int) -> str | N
     for name in (template.camel_case(tag), pascal):
         if "." in name or scope.find(name, Space.VALUE):
             return name
-    scope.bind(pascal, Space.VALUE, Binding(reading.imported(f"{COMPONENTS}/{pascal}", DEFAULT, line)))
+    scope.bind(
+        pascal, Space.VALUE, Binding(reading.imported(f"{COMPONENTS}/{pascal}", DEFAULT, line))
+    )
     return pascal

@@ -75,7 +75,9 @@ def _element(script: Script, start: Start) -> int:
             script.write(value.at, _statement(name, ""))
         elif code := _statement(name, _code(value.text)):
             # The loop's names are seen by every attribute but `v-if`, even by those before it.
-            script.write(value.at, f";(({bound})=>{{{code}}});" if bound and name != "v-if" else code)
+            script.write(
+                value.at, f";(({bound})=>{{{code}}});" if bound and name != "v-if" else code
+            )
     if bound:
         script.write(start.at, f";(({bound})=>{{")
     if slot:
