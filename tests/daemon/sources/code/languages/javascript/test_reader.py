@@ -1,6 +1,6 @@
 import pytest
 
-from margent_daemon.sources.code.facts import HERE, UNKNOWN, Facts
+from margent_daemon.sources.code.facts import FREE, HERE, UNKNOWN, Facts
 from margent_daemon.sources.code.languages import javascript, prisma, svelte, typescript
 
 
@@ -15,7 +15,7 @@ def used(facts: Facts) -> dict[str, list[int]]:
     """Lines by `module:name.member`, or by a definition's name."""
     found: dict[str, set[int]] = {}
     for use in facts.uses:
-        if use.kind not in ("import", "export") and use.name.root != UNKNOWN:
+        if use.kind not in ("import", "export") and use.name.root not in (FREE, UNKNOWN):
             name = ".".join(use.name.path)
             if use.name.root != HERE:
                 imported = facts.imports[use.name.root]
