@@ -146,7 +146,7 @@ def test_tests_behind_a_barrel_are_told_apart_and_helpers_left_out(shop):
     }.items():
         shop.write(file, text)
     shop.commit()
-    for n in range(2):
+    for n in range(3):
         shop.write("src/loader.ts", f"export function loader() {{ return {n} }}")
         shop.write("e2e/command.test.ts", f"test('it', () => run({n}))")
         shop.commit()
@@ -154,7 +154,7 @@ def test_tests_behind_a_barrel_are_told_apart_and_helpers_left_out(shop):
     tests = {one["file"]: one["reason"] for one in shop.json("impact", "src/loader.ts")["tests"]}
     assert dict([*tests.items()][:4]) == {
         "tests/unit.ts": "uses it",
-        "e2e/command.test.ts": "changed with it 2 times",
+        "e2e/command.test.ts": "changed with it 3 times",
         "tests/headers.test.ts": "4 steps away, names httpBatchLink",
         "tests/batching.test.ts": "4 steps away",
     }

@@ -28,7 +28,7 @@ from margent_protocol.operations.impact import AffectedTest, CoChange
 # What each sign adds to a test's score, at most.
 _CHANGED, _NAMED_AFTER = 100.0, 10.0
 _USES, _NAMED_AFTER_USER, _MAY_USE = 1.0, 0.5, 0.3
-_CO_CHANGE, _NAMES, _TITLE = 3.0, 1.0, 1.0
+_CO_CHANGE, _NAMES, _TITLE = 2.0, 1.0, 1.0
 _OF_A_USER = 0.5  # the weight of a direct user's name, beside one of the change's own
 _MOST_USERS = 40
 _MOST_SEARCHED = 400  # tests, for names

@@ -19,7 +19,7 @@ from margent_protocol.operations.impact import CoChange
 _COMMITS_READ = 3_000
 _CHANGES_COUNTED = 20  # of each file, since habits change
 _LEAST_TOGETHER = 2
-_USUAL = 1 / 3  # the least likelihood that is shown
+_LEAST_FOR_USUAL = 3  # twice is mostly chance
 _MOST_USUAL = 5
 _COMMITS_SHOWN = 3
 _SUBJECT_CHARS = 100
@@ -68,8 +68,9 @@ def likelihood(one: CoChange) -> float:
 
 
 def usual(found: Sequence[CoChange]) -> list[CoChange]:
-    """Keeps those that change with a subject often enough to be worth a look."""
-    return [one for one in found if likelihood(one) >= _USUAL][:_MOST_USUAL]
+    """Keeps those that were in at least half of a subject's changes."""
+    often = [one for one in found if one.together >= max(_LEAST_FOR_USUAL, one.changes / 2)]
+    return often[:_MOST_USUAL]
 
 
 def last_commits(subject: Subject) -> list[Commit]:
