@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from margent_daemon.indexing.project_files import Excluded
 from margent_daemon.reports.impact.dependents import Place, Reached, Spread
-from margent_daemon.reports.impact.history import likelihood
+from margent_daemon.reports.impact.history import likelihood, usual
 from margent_daemon.reports.impact.subjects import Subject
 from margent_daemon.reports.impact.suites import holds_tests
 from margent_daemon.runtime.call import Call
@@ -27,7 +27,7 @@ from margent_protocol.operations.impact import AffectedTest, CoChange
 
 # What each sign adds to a test's score, at most.
 _CHANGED, _NAMED_AFTER = 100.0, 10.0
-_USES, _NAMED_AFTER_USER, _MAY_USE = 1.0, 0.5, 0.3
+_USES, _FURTHER, _NAMED_AFTER_USER, _MAY_USE = 1.0, 0.5, 0.5, 0.3
 _CO_CHANGE, _NAMES, _TITLE = 2.0, 1.0, 1.0
 _OF_A_USER = 0.5  # the weight of a direct user's name, beside one of the change's own
 _MOST_USERS = 40
@@ -48,12 +48,16 @@ def ranked(
     call: Call, subjects: Sequence[Subject], spread: Spread, co_changes: Sequence[CoChange]
 ) -> list[AffectedTest]:
     tests: dict[Place, _Test] = {}
-    for place, reason, score in _signs(subjects, spread, co_changes):
+    for place, reason, score in _signs(subjects, spread, usual(co_changes)):
         tests.setdefault(place, _Test(reason)).score += score
+    for one in co_changes:
+        if test := tests.get((subjects[0].scanned, one.file)):
+            test.score += _CO_CHANGE * likelihood(one)
     reached = [row for row in spread.certain.items() if row[1].depth == 1]
     users = dict([row for row in reached if not row[0][0].is_test(row[0][1])][:_MOST_USERS])
     names = _names(subjects, users)
-    titles = {_title(file): _OF_A_USER for _, file in users}
+    titles = {name: weight / 2 for name, weight in names.items()}
+    titles |= {_title(file): _OF_A_USER for _, file in users}
     titles |= {name: 1.0 for one in subjects for name in (_title(one.file), *one.symbols)}
     _score_titles(tests, titles)
     named: dict[Place, Counter[str]] = {}
@@ -72,7 +76,7 @@ def ranked(
 
 
 def _signs(
-    subjects: Sequence[Subject], spread: Spread, co_changes: Sequence[CoChange]
+    subjects: Sequence[Subject], spread: Spread, usual_files: Sequence[CoChange]
 ) -> Iterator[tuple[Place, str, float]]:
     """Yields each sign that a test is affected. A test's first one is given as the reason."""
     home = subjects[0].scanned
@@ -82,16 +86,17 @@ def _signs(
         yield (home, test), "named after it", _NAMED_AFTER
     direct = sorted((at for at, one in spread.certain.items() if one.depth == 1), key=_order)
     yield from ((at, "uses it", _USES) for at in direct if at[0].is_test(at[1]))
-    for one in co_changes:
+    for one in usual_files:
         if home.is_test(one.file):
             what = "it" if len(subjects) == 1 else one.changed
             reason = f"changed with {what} {one.together} times"
-            yield (home, one.file), reason, _CO_CHANGE * likelihood(one)
+            yield (home, one.file), reason, 0.0
     for at, reached in spread.certain.items():
         if reached.depth > 1 and at[0].is_test(at[1]):
-            yield at, f"{counted(reached.depth, 'step')} away", _USES / reached.depth
+            yield at, f"{counted(reached.depth, 'step')} away", _FURTHER / reached.depth
     for scanned, file in direct:
-        for test in () if scanned.is_test(file) else _named_after(scanned, file):
+        is_barrel = not scanned.facts(file).definitions
+        for test in () if is_barrel or scanned.is_test(file) else _named_after(scanned, file):
             yield (scanned, test), f"named after {file}", _NAMED_AFTER_USER
     yield from ((at, "may use it", _MAY_USE) for at in spread.possible if at[0].is_test(at[1]))
 
