@@ -127,3 +127,16 @@ def test_a_large_diff_finds_each_deleted_files_importers_and_mentions(core):
     reach = core.json("impact", "--diff")
     assert places(reach["direct"]) == [("core", "src/core/user.py", [1, 2])]
     assert [mention["line"] for mention in reach["mentions"]] == [1, 4]
+
+
+def test_a_file_reaches_the_users_in_its_own_package(clocked):
+    lab = clocked.repository("shop")
+    lab.write("go.mod", "module example.com/shop\n")
+    lab.write("money.go", "package shop\nfunc Cents() {}")
+    lab.write("order.go", "package shop\nfunc Total() { Cents() }")
+    lab.write("cart_test.go", "package shop\nfunc TestCart(t *testing.T) { Cents() }")
+    lab.write("other/other.go", "package other\nfunc Total() { Cents() }")
+    lab.text("scan")
+    reach = lab.json("impact", "money.go")
+    assert [one["file"] for one in reach["direct"]] == ["cart_test.go", "order.go"]
+    assert [one["file"] for one in reach["tests"]] == ["cart_test.go"]

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from margent_daemon.reports.impact.subjects import Subject
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code.discovery import language_of
-from margent_daemon.sources.code.facts import Import
+from margent_daemon.sources.code.facts import FREE, Import
 from margent_daemon.sources.code.graph.resolution import Resolution
 from margent_daemon.sources.code.graph.symbols import Symbol
 from margent_daemon.sources.code.graph.usages import usages_of
@@ -81,6 +81,9 @@ class Spread:
         for scanned, file, line in imports.importing(self._projects, *place):
             self._reach(self.certain, (scanned, file), line, place, depth)
             self._follow((scanned, file), None, depth + 1)
+        for file, line in _used_without_import(*place) if depth == 1 else ():
+            self._reach(self.certain, (place[0], file), line, place, depth)
+            self._follow((place[0], file), None, depth + 1)
 
     def _from_symbol(self, place: Place, name: str, depth: int) -> None:
         for usage in usages_of(Symbol(*place, name), self._resolution):
@@ -101,6 +104,16 @@ class Spread:
             found[place] = Reached(depth, via)
         if depth == found[place].depth:
             found[place].lines.add(line)
+
+
+def _used_without_import(scanned: Scanned, file: str) -> Iterator[tuple[str, int]]:
+    """The lines that use a file's definitions from its own package, as in Go and Java."""
+    defined = {one.name for one in scanned.facts(file).definitions if "." not in one.name}
+    for user in sorted({user for name in defined for user in scanned.mentioning(name)} - {file}):
+        if file in scanned.siblings(user):
+            for use in scanned.facts(user).uses:
+                if use.name.root == FREE and not defined.isdisjoint(use.name.path[:1]):
+                    yield from ((user, line) for line in use.lines)
 
 
 def _holders(place: Place, line: int) -> Iterable[str | None]:
