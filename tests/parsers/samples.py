@@ -99,12 +99,21 @@ SOURCES = {
     " int x; K() {} void f(T t) { var y = new D(); y.g(z -> z); } enum E {A} record R(int a) {} }",
     ".cs": "global using A = B.C;\nusing static D;\nnamespace E.F;\npartial class K<T> : B {"
     " int X { get; } void F(T t) { var y = new D(); y?.G(z => z); } record R(int A); }",
+    ".c": '#include "a.h"\n#define M(x) f(x)\n#if A\nint f(a) {\n#else\nAPI int f(void) {\n#endif\n'
+    "struct s v = {.a = 1}; EACH(v) { g(v.a, struct s, a); } }\ntypedef enum {A} e;\n",
+    ".cpp": "#include <b.h>\nnamespace a::b { using namespace c; using d::e; namespace f = g;\n"
+    "template <class T> class API K : B<T> { K() : x(1) {} friend class F; int x LOCK(m); }; }\n"
+    "auto K::f(std::vector<K> v) -> K { for (auto& k : v) k.g()->h; }\nTEST(A, B) { new K; }\n",
     ".sql": 'CREATE TABLE IF NOT EXISTS s."t" (id int, -- c\n PRIMARY KEY (id));\n'
     "ALTER TABLE t ADD COLUMN b text DEFAULT 'a';",
     ".prisma": 'model User {\n  id Int @id @map("i")\n  @@map("users")\n}\n',
 }
 # Each with the suffix of the sources that it configures.
 MANIFESTS = {
+    "compile_commands.json": (
+        ".c",
+        '[{"directory": "/p/b", "file": "../src/a.c", "command": "cc -I.. -isystem \'/p/x y\'"}]',
+    ),
     "tsconfig.json": (
         ".tsx",
         '{"extends": ["./tsconfig.json"], "references": [{"path": "."}], // c\n"include": ["src"],'

@@ -275,6 +275,9 @@ class _Tree(dict):
     def named(self, name):
         return [file for file in self if fnmatch.fnmatch(os.path.basename(file), name)]
 
+    def build_records(self, name):
+        return [self[file].encode() for file in self.named(name)]
+
     def declaring(self, _):
         return ()
 

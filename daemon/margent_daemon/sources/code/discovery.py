@@ -31,6 +31,10 @@ def is_manifest(file: str) -> bool:
     return bool(_manifests().match(file.rpartition("/")[2]))
 
 
+def is_build_record(file: str) -> bool:
+    return file.rpartition("/")[2] in _build_records()
+
+
 def is_scanned(file: str) -> bool:
     return bool(language_of(file)) or is_manifest(file)
 
@@ -38,6 +42,11 @@ def is_scanned(file: str) -> bool:
 @functools.cache
 def _by_suffix() -> dict[str, Language]:
     return {suffix: language for language in all_languages() for suffix in language.suffixes}
+
+
+@functools.cache
+def _build_records() -> set[str]:
+    return {name for language in all_languages() for name in language.build_records}
 
 
 @functools.cache

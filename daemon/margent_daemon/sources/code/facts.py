@@ -21,14 +21,19 @@ UNKNOWN = -3  # a member of a value whose type is not known, so only a match by 
 CALL = "()"  # what calling it gives: a function's `returns`, or an instance of a class
 MANY = "[]"  # ends a type: a list, map or promise of it
 ITEM = "[i]"  # what such a value holds
-UNNAMED = frozenset((CALL, MANY, ITEM))
+POINTER = "<*>"  # ends a type: a smart pointer to it
+POINTED = "->"  # what a pointer leads to
+UNNAMED = frozenset((CALL, MANY, ITEM, POINTER, POINTED))
 
 CONSTRUCTOR = "constructor"  # the kind of definition that a call of its class runs
+DECLARATION = "declaration"  # one that stands for a definition elsewhere, as a prototype does
+ALIAS = "alias"  # one that brings a name into another namespace
+NAMESPACE = "namespace"
 
 UseKind = Literal["call", "inherit", "import", "export", "other"]
 
 
-class Name(Struct, array_like=True, frozen=True, gc=False):
+class Name(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     """`a.b.c`, where `a` is import 2, is Name(2, ("b", "c")).
 
     `self.save` within class Order is Name(HERE, ("Order", "save")), even if it is inherited.
@@ -36,6 +41,7 @@ class Name(Struct, array_like=True, frozen=True, gc=False):
 
     root: int  # an index into `imports`, or HERE, FREE or UNKNOWN
     path: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()  # in C++: the dotted namespace around it, and then each class
 
 
 class Import(Struct, array_like=True, frozen=True, gc=False):
@@ -97,6 +103,13 @@ class Table(Struct, array_like=True, frozen=True):
     action: Literal["create", "alter", "drop"] = "create"
 
 
+class Linkage(Struct, array_like=True, frozen=True):
+    """What a C or C++ file has in place of exports. Its includers see all that it defines."""
+
+    external: frozenset[str] = frozenset()  # the definitions that a declaration elsewhere can mean
+    opened: tuple[Name, ...] = ()  # by `using namespace`
+
+
 class Facts(Struct, array_like=True):
     definitions: list[Definition] = []
     imports: list[Import] = []
@@ -110,3 +123,4 @@ class Facts(Struct, array_like=True):
     has_errors: bool = False
     mounts: list[Mount] = []
     has_failed: bool = False  # Margent's parser did, so the file may well be sound
+    linkage: Linkage | None = None

@@ -24,6 +24,9 @@ class Tree(Protocol):
     def manifest(self, file: str) -> str | None:
         """The text of a file that configures imports."""
 
+    def build_records(self, name: str) -> Iterable[bytes]:
+        """The contents of the files of this name that a build has left, outermost first."""
+
     def declaring(self, namespace: str) -> Sequence[str]: ...
 
     def namespaces_of(self, file: str) -> Sequence[str]: ...
@@ -79,3 +82,4 @@ class Language:
     # When a file of any language comes or goes: texts, one of which stands in every import that
     # may now lead elsewhere. None if any import may.
     clues: Callable[[str, Tree], Sequence[str] | None] = lambda *_: None
+    build_records: tuple[str, ...] = ()  # names of files that configure imports, though ignored

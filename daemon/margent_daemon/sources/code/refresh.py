@@ -9,7 +9,7 @@ from margent_daemon.indexing.git_excludes import Excludes
 from margent_daemon.indexing.project_files import ProjectFiles
 from margent_daemon.projects.registry import Checkout
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.code import rows
+from margent_daemon.sources.code import build_records, rows
 from margent_daemon.sources.code.discovery import is_manifest, is_scanned
 from margent_daemon.sources.code.update import Update, stamp_and_size
 
@@ -45,6 +45,8 @@ class CodeRefresher(refresher.Refresher):
             now = time.time()
             self._left_out = _skip_list(call), files.excludes
             found = {file: stamp_and_size(status) for file, status in files.walk(is_scanned)}
+            records = build_records.found_for(self.checkout.root, list(found))
+            found |= {file: stamp_and_size(status) for file, status in records}
             folders = files.folders
             began = now if len(found) + len(folders) > refresher.ALWAYS_WALKED else -math.inf
         else:

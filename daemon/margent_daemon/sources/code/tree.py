@@ -2,12 +2,13 @@
 
 import collections
 import fnmatch
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from margent_daemon.indexing.file_filters import LARGEST_BYTES
 from margent_daemon.runtime.cache import Cache
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.code.discovery import language_of
+from margent_daemon.sources.code import build_records
+from margent_daemon.sources.code.discovery import is_build_record, language_of
 from margent_daemon.sources.code.language import Language, Resolver
 from margent_daemon.sources.code.rows import Scanned
 from margent_daemon.store.database import Db
@@ -35,6 +36,12 @@ class CheckoutTree:
             self._by_name[name].append(file)
             for namespace in namespaces:
                 self._declaring[namespace].append(file)
+        others = db.execute(
+            "SELECT path FROM code_files WHERE checkout = ? AND parse IS NULL"
+            " ORDER BY length(path), path",
+            (scanned.n,),
+        )
+        self._build_records = [file for (file,) in others if is_build_record(file)]
         self._named: dict[str, list[str]] = {}
         self._resolvers: dict[str, Resolver] = {}
         self.sources = [file for file in self._namespaces if language_of(file)]
@@ -61,6 +68,10 @@ class CheckoutTree:
                 return text_of(opened.read(LARGEST_BYTES))
         except OSError:
             return None
+
+    def build_records(self, name: str) -> Iterator[bytes]:
+        files = (file for file in self._build_records if file.rpartition("/")[2] == name)
+        return (build_records.read(self._root, file) for file in files)
 
     def declaring(self, namespace: str) -> Sequence[str]:
         return self._declaring.get(namespace, ())

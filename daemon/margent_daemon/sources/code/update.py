@@ -18,7 +18,7 @@ from margent_daemon.indexing.project_files import Excluded, ProjectFiles
 from margent_daemon.indexing.throttle import paced
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code import linker, parser, rows
-from margent_daemon.sources.code.discovery import is_manifest, language_of
+from margent_daemon.sources.code.discovery import is_build_record, is_manifest, language_of
 from margent_daemon.sources.code.parser import Parse
 from margent_daemon.sources.code.rows import Scanned
 from margent_daemon.store.database import AMONG, Db
@@ -157,17 +157,18 @@ class Update:
             db.execute("REPLACE INTO code_files VALUES (?, ?, ?, ?, ?, ?)", (*key, *row))
         else:
             db.execute("DELETE FROM code_files WHERE checkout = ? AND path = ?", key)
-        if (after := _content(db, key)) == before:
+        is_configuration = is_manifest(file) or is_build_record(file)
+        if (after := _content(db, key)) == before and not is_build_record(file):
             return
         if before and before.parse:
             self._replaced.append(before.parse)
         if not after:
             db.execute("DELETE FROM code_edges WHERE checkout = ? AND importer = ?", key)
-        if before and after and before.namespaces == after.namespaces and not is_manifest(file):
+        if before and after and before.namespaces == after.namespaces and not is_configuration:
             self._edited.append(file)
             db.execute("UPDATE code_checkouts SET is_linked = 0 WHERE n = ?", key[:1])
             return
-        if (before and after) or is_manifest(file):
+        if (before and after) or is_configuration:
             self._is_reshaped = True
         else:
             self._came_or_went.append(file)

@@ -28,6 +28,7 @@ _SHORT = [_quoted('"'), _quoted("'")]
 _REGEX = r"/(?:(?<=[(=,:!&|?\[]/)|(?<=[=,:&|?>] /)|(?<=return /))(?![/*])(?:[^/\\\n]++|\\.)*+/?"
 _URL = r"://[^\s<\"'`]*\.[^\s<\"'`]*"  # in markup's text
 _RUST = [r'r#+".*?(?:"#+|\Z)', _quoted('"', spans_lines=True), r"'(?:\\.[^'\n]{,8}|[^'\\])'"]
+_C = [r'"(?<=R")\w{,16}\(.*?(?:\)\w{,16}"|\Z)', *_SHORT]
 _SCRIPT = [*_SHORT, _quoted("`", spans_lines=True), _REGEX, _URL]
 
 # By language: what is kept as it is, and what is a comment.
@@ -39,6 +40,8 @@ _SYNTAX: dict[str, tuple[list[str], list[str]]] = {
     "go": ([*_SHORT, r"`[^`]*`?", r"//go:[^\n]*"], [_LINE, _BLOCK]),
     "java": ([_tripled('"'), *_SHORT], [_LINE, _BLOCK]),
     "csharp": ([r'""".*?(?:"""|\Z)', r'@\$?"(?:[^"]++|"")*+"?', *_SHORT], [_LINE, _BLOCK]),
+    "c": (_C, [_LINE, _BLOCK]),
+    "cpp": (_C, [_LINE, _BLOCK]),
     "rust": (_RUST, [_LINE, _BLOCK]),
 }
 _OPENING = r"""(?=["'`/#{<:@r])"""  # only for speed

@@ -17,6 +17,7 @@ from margent_daemon.sources.code.facts import (
     Use,
     UseKind,
 )
+from margent_daemon.sources.code.graph.linked_uses import LinkedUses
 from margent_daemon.sources.code.graph.reach import Reach
 from margent_daemon.sources.code.graph.resolution import Meaning, Resolution
 from margent_daemon.sources.code.graph.symbols import Codebase, Symbol, last_part
@@ -37,7 +38,7 @@ def usages_of(symbol: Symbol, resolution: Resolution | None = None) -> list[Usag
     """Finds a symbol's uses, one to a line: certain ones first, and its own project's."""
     resolution = resolution or Resolution()
     found = sorted(
-        [*_Search(symbol, resolution).usages(), *_constructions(symbol, resolution)],
+        _usages(symbol, resolution),
         key=lambda u: (
             not u.certain,
             u.codebase is not symbol.codebase,
@@ -50,6 +51,16 @@ def usages_of(symbol: Symbol, resolution: Resolution | None = None) -> list[Usag
     for usage in found:
         lines.setdefault((usage.codebase, usage.file, usage.line), usage)
     return list(lines.values())
+
+
+def _usages(symbol: Symbol, resolution: Resolution) -> list[Usage]:
+    if symbol.codebase.facts(symbol.file).linkage is None:
+        return [*_Search(symbol, resolution).usages(), *_constructions(symbol, resolution)]
+    return [
+        Usage(symbol.codebase, file, line, use.kind, certain)
+        for file, use, certain in LinkedUses(symbol)
+        for line in use.lines
+    ]
 
 
 def _constructions(symbol: Symbol, resolution: Resolution) -> Iterator[Usage]:

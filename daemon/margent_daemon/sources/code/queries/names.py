@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from margent_daemon.sources.code.facts import CONSTRUCTOR, DEFAULT, Definition, Facts
+from margent_daemon.sources.code.facts import CONSTRUCTOR, DECLARATION, DEFAULT, Definition, Facts
 from margent_daemon.sources.code.graph.resolution import Resolution
 from margent_daemon.sources.code.graph.symbols import Symbol, last_part
+from margent_daemon.sources.code.graph.visibility import Visibility
 from margent_daemon.sources.code.queries.projects import Projects, Scanned
 from margent_daemon.text.page import paged
 from margent_protocol.errors import InputError
@@ -131,13 +132,20 @@ def _ending_in(name: str, scanned: Scanned, files: Iterable[str]) -> list[Found]
     for file in sorted(files):
         definitions = scanned.facts(file).definitions
         is_default = default_name(file) == name and all(one.name != name for one in definitions)
+        linkage = scanned.facts(file).linkage
+        opened = ["", *(".".join(one.path) for one in (linkage.opened if linkage else ()))]
         whole = DEFAULT if is_default else name
-        for definition in definitions:
-            if definition.kind == CONSTRUCTOR and f".{definition.name}".endswith(f".{name}.{name}"):
+        for definition in sorted(definitions, key=lambda one: one.kind == DECLARATION):
+            if definition.kind in (CONSTRUCTOR, DECLARATION) and f".{definition.name}".endswith(
+                f".{name}.{name}"
+            ):
                 continue  # the class is meant
-            if definition.name == whole or definition.name.endswith(f".{name}"):
+            spellings = (f".{start}.{definition.name}" for start in opened)
+            if definition.name == whole or any(one.endswith(f".{name}") for one in spellings):
                 found.setdefault((file, definition.name), Found(scanned, file, definition))
-    return list(found.values())
+    linked = [one.symbol for one in found.values() if scanned.facts(one.file).linkage]
+    repeated = set(linked).difference(Visibility(scanned).distinct(linked))
+    return [one for one in found.values() if one.symbol not in repeated]
 
 
 def _reached(projects: Projects, name: str, start: Symbol) -> list[Found]:
