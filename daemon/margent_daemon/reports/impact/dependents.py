@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from margent_daemon.reports.impact.subjects import Subject
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code.discovery import language_of
-from margent_daemon.sources.code.facts import FREE, Import
+from margent_daemon.sources.code.facts import FIXTURES, FREE, Import
 from margent_daemon.sources.code.graph.resolution import Resolution
 from margent_daemon.sources.code.graph.symbols import Symbol
 from margent_daemon.sources.code.graph.usages import usages_of
@@ -84,6 +84,12 @@ class Spread:
         for file, line in _used_without_import(*place) if depth == 1 else ():
             self._reach(self.certain, (place[0], file), line, place, depth)
             self._follow((place[0], file), None, depth + 1)
+        for fixture in _fixtures(*place):  # their users import nothing
+            for usage in usages_of(fixture, self._resolution):
+                user = self._projects.of(usage.codebase), usage.file
+                if usage.certain and user != place:
+                    self._reach(self.certain, user, usage.line, place, depth)
+                    self._follow(user, None, depth + 1)
 
     def _from_symbol(self, place: Place, name: str, depth: int) -> None:
         for usage in usages_of(Symbol(*place, name), self._resolution):
@@ -114,6 +120,12 @@ def _used_without_import(scanned: Scanned, file: str) -> Iterator[tuple[str, int
             for use in scanned.facts(user).uses:
                 if use.name.root == FREE and not defined.isdisjoint(use.name.path[:1]):
                     yield from ((user, line) for line in use.lines)
+
+
+def _fixtures(scanned: Scanned, file: str) -> list[Symbol]:
+    if file not in scanned.mentioning(FIXTURES):
+        return []
+    return [Symbol(scanned, file, d.name) for d in scanned.facts(file).definitions if d.provides]
 
 
 def _holders(place: Place, line: int) -> Iterable[str | None]:

@@ -11,11 +11,13 @@ from msgspec import Struct
 STAR = "*"
 DEFAULT = "default"  # the name under which a module exports itself, as `module.exports = x` does
 MOUNTS = "<mounts>"  # in the index of names, what every file that has a Mount mentions
+FIXTURES = "<fixtures>"  # likewise, every file that defines a fixture
 
 # Where a Name starts, when not at an import.
 HERE = -1  # at one of this file's definitions
 FREE = -2  # bound nowhere in this file: it may come from a star import or a sibling
 UNKNOWN = -3  # a member of a value whose type is not known, so only a match by name
+FIXTURE = -4  # asked of a test runner: the path is the definition that asks, and then the name
 
 # Steps of a path that are no names. `load().lines[0].total` is load, CALL, lines, ITEM, total.
 CALL = "()"  # what calling it gives: a function's `returns`, or an instance of a class
@@ -29,6 +31,7 @@ CONSTRUCTOR = "constructor"  # the kind of definition that a call of its class r
 DECLARATION = "declaration"  # one that stands for a definition elsewhere, as a prototype does
 ALIAS = "alias"  # one that brings a name into another namespace
 NAMESPACE = "namespace"
+AUTOUSE = "<autouse>"  # what a fixture provides if every test in its reach gets it
 
 UseKind = Literal["call", "inherit", "import", "export", "other"]
 
@@ -39,7 +42,7 @@ class Name(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     `self.save` within class Order is Name(HERE, ("Order", "save")), even if it is inherited.
     """
 
-    root: int  # an index into `imports`, or HERE, FREE or UNKNOWN
+    root: int  # an index into `imports`, or HERE, FREE, UNKNOWN or FIXTURE
     path: tuple[str, ...] = ()
     within: tuple[str, ...] = ()  # in C++: the dotted namespace around it, and then each class
 
@@ -60,7 +63,8 @@ class Definition(Struct, array_like=True, frozen=True, gc=False):
     # Where its other members are: a class's bases, a variable's type, what an alias stands for.
     bases: tuple[Name, ...] = ()
     returns: Name | None = None  # the type of what a call of it gives
-    caller: str = ""  # what calls it without naming it: "Python", "@app.route"
+    caller: str = ""  # what calls it without naming it: "The runtime", "@GetMapping"
+    provides: tuple[str, ...] = ()  # the names by which tests ask for this fixture
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False):
@@ -124,3 +128,6 @@ class Facts(Struct, array_like=True):
     mounts: list[Mount] = []
     has_failed: bool = False  # Margent's parser did, so the file may well be sound
     linkage: Linkage | None = None
+    # The types of members that have no definition, such as `Order.cart` after `self.cart = Cart()`.
+    fields: dict[str, tuple[Name, ...]] = {}
+    plugins: list[int] = []  # imports whose fixtures it passes on

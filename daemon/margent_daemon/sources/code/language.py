@@ -83,3 +83,5 @@ class Language:
     # may now lead elsewhere. None if any import may.
     clues: Callable[[str, Tree], Sequence[str] | None] = lambda *_: None
     build_records: tuple[str, ...] = ()  # names of files that configure imports, though ignored
+    # The files whose fixtures this one may ask for without an import, nearest first.
+    providers: Callable[[str, Tree], Sequence[str]] = lambda *_: ()

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from margent_daemon.runtime.log import describe
 from margent_daemon.sources.code.discovery import language_of, suffix_of
-from margent_daemon.sources.code.facts import MOUNTS, UNNAMED, Facts, Import
+from margent_daemon.sources.code.facts import FIXTURE, FIXTURES, MOUNTS, UNNAMED, Facts, Import
 from margent_daemon.text.redaction import holds_secret, redact, redact_within
 from margent_protocol import VERSION
 
@@ -89,6 +89,8 @@ def _redacted(facts: Facts) -> Facts:
     routes = [*facts.routes, *(mount.at for mount in facts.mounts)]
     texts = [
         *(text for one in facts.definitions for text in (one.name, one.signature)),
+        *(text for one in facts.definitions for text in (one.caller, *one.provides)),
+        *{text for one in facts.uses if one.name.root == FIXTURE for text in one.name.path},
         *(text for one in routes for text in (one.path, one.handler, *(one.router or ()))),
         *(mount.module for mount in facts.mounts),
         *{text for one in facts.imports for text in (one.module, one.name)},
@@ -112,6 +114,8 @@ def encoded(facts: Facts) -> Parse:
     ]
     mentioned = {step for name in names for step in name.path} - UNNAMED
     mentioned.update(facts.exports, (one.name for one in facts.imports if one.name))
+    if provided := [name for definition in facts.definitions for name in definition.provides]:
+        mentioned.update(provided, [FIXTURES])
     mentioned.update([MOUNTS] if facts.mounts else ())
     keys = [key_of(DEFINED, name) for name in {name.rpartition(".")[2] for name in defined}]
     keys += (key_of(MENTIONED, name) for name in mentioned)

@@ -22,6 +22,8 @@ class Reach:
         self._is_sought = is_sought
         self._has_heirs = has_heirs
         self.names = {last_part(symbol.name or "")}
+        if definition := resolution.definition(symbol):
+            self.names.update(definition.provides)
         self.modules = self._spread(module_of(symbol))
 
     def roots(self, module: Symbol) -> set[int]:

@@ -5,6 +5,7 @@ the known code, or only a running program could tell.
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from margent_daemon.sources.code.facts import (
     CALL,
     CONSTRUCTOR,
     DEFAULT,
+    FIXTURE,
     FREE,
     HERE,
     ITEM,
@@ -22,6 +24,7 @@ from margent_daemon.sources.code.facts import (
     Definition,
     Name,
 )
+from margent_daemon.sources.code.graph.fixtures import Fixtures
 from margent_daemon.sources.code.graph.symbols import Symbol, last_part
 
 Meaning = Sequence[Symbol]
@@ -43,6 +46,7 @@ class Resolution:
         self._unsettled: list[tuple[object, ...]] = []
         self._came_round = False
         self._definitions = functools.cache(_by_name)
+        self.fixtures = Fixtures(self)
 
     def definition(self, symbol: Symbol) -> Definition | None:
         """The first definition of its name. Overloads and a field may share one."""
@@ -63,7 +67,10 @@ class Resolution:
             return [()]
         steps = [self.imported(module, name.root) if name.root >= 0 else ()]
         for position, step in enumerate(name.path):
-            if position or name.root >= 0:
+            if name.root == FIXTURE and position < 2:
+                asker = module._replace(name=name.path[0])
+                meaning = self.fixtures.given(asker, step) if position else [asker]
+            elif position or name.root >= 0:
                 meaning = self._members(steps[-1], step)
             elif name.root == HERE and step in self._definitions(module):
                 meaning = [module._replace(name=step)]
@@ -116,7 +123,11 @@ class Resolution:
         """The members of the same name further up its class's ancestry."""
         owner, _, name = (member.name or "").rpartition(".")
         ancestors = self.ancestry(member._replace(name=owner))[1:] if owner else ()
-        return [found for ancestor in ancestors for found in self._declared(ancestor, name)]
+        return [
+            found
+            for ancestor in ancestors
+            for found in self._declared(ancestor, name) or _field(ancestor, name)
+        ]
 
     def runs(self, made: Symbol, constructor: Symbol) -> bool:
         """Whether making an instance of a class starts at this constructor."""
@@ -220,14 +231,17 @@ class Resolution:
         return [one for meant in self.meaning(module_of(of), name) for one in self.as_value(meant)]
 
     def _bases(self, owner: Symbol) -> Meaning:
-        names = (name for one in self._namesakes(owner) for name in one.bases)
+        names = [name for one in self._namesakes(owner) for name in one.bases]
+        names += owner.codebase.facts(owner.file).fields.get(owner.name or "", ())
         return [base for name in names for base in self._types(owner, name)]
 
     def _inherited(self, owner: Symbol, name: str) -> Meaning:
         if found := self._declared(owner, name):
             return found
-        declared = (self._declared(ancestor, name) for ancestor in self.ancestry(owner)[1:])
-        return next(filter(None, declared), ())
+        ancestry = self.ancestry(owner)
+        declared = (self._declared(ancestor, name) for ancestor in ancestry[1:])
+        fields = (_field(ancestor, name) for ancestor in ancestry)
+        return next(filter(None, itertools.chain(declared, fields)), ())
 
     def _declared(self, owner: Symbol, name: str) -> Meaning:
         """Finds a member with its owner, or in a file that adds to it, as an `impl` does."""
@@ -260,6 +274,11 @@ class Resolution:
             return [owner, *reversed(dict.fromkeys(reversed(ancestors)))]
 
         return self._once(("ancestry", owner), line_up)
+
+
+def _field(owner: Symbol, name: str) -> Meaning:
+    field = owner._replace(name=f"{owner.name}.{name}")
+    return [field] if field.name in owner.codebase.facts(owner.file).fields else ()
 
 
 def _by_name(module: Symbol) -> dict[str, list[Definition]]:

@@ -28,6 +28,10 @@ class Codebase(Protocol):
 
     def siblings(self, file: str) -> Sequence[str]: ...
 
+    def providers(self, file: str) -> Sequence[str]: ...
+
+    def is_test(self, file: str) -> bool: ...
+
     def defining(self, name: str) -> Iterable[str]:
         """At least the files with a definition whose last part is this name."""
 

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from margent_daemon.sources.code.facts import (
+    AUTOUSE,
     CONSTRUCTOR,
     DEFAULT,
+    FIXTURE,
     FREE,
     UNKNOWN,
     UNNAMED,
@@ -90,6 +92,7 @@ class _Search:
         definition = resolution.definition(symbol)
         is_constructor = definition is not None and definition.kind == CONSTRUCTOR
         self._overridden = set(() if is_constructor else resolution.overridden(symbol))
+        self._provides = definition.provides if definition else ()
         self._reach = Reach(symbol, resolution, symbol.__eq__)
         self._names = self._reach.names
 
@@ -118,6 +121,11 @@ class _Search:
             return not use.is_string
         if DEFAULT in self._names and self._uses_default(use, steps):
             return True
+        if use.name.root == FIXTURE and use.implied == 1 and use.name.path[1] in self._provides:
+            asker = module._replace(name=use.name.path[0])
+            if self._resolution.fixtures.stands_in(self._symbol, asker):
+                return not self._symbol.codebase.is_test(self._symbol.file)
+            return False if len(steps) == 2 and use.name.path[1] != AUTOUSE else None
         if self._overridden and any(self._overridden.intersection(meaning) for meaning in written):
             return False  # the receiver may be of the subclass
         unknown = use.name.path[len(steps) - 1 :]
@@ -126,6 +134,8 @@ class _Search:
             return False if is_unbound and unknown[:1] == (self._name,) else None
         is_of_a_value = use.name.root == UNKNOWN or any(owner.name for owner in steps[-1])
         is_of_a_value = is_of_a_value or not UNNAMED.isdisjoint(use.name.path)
+        # What lies outside the code may hold a value of the project's: `request.user.save()`.
+        is_of_a_value = is_of_a_value or (use.name.root >= 0 and self._name in unknown[1:])
         unwritten = max(use.implied - len(steps) + 1, 0)
         return False if is_of_a_value and self._name in unknown[unwritten:] else None
 

@@ -56,6 +56,8 @@ def of_definition(found: Found) -> list[str]:
         reasons.append("A test runner finds it by its name.")
     if marks := _decorators(definition, lines):
         reasons.append(f"It is marked with {', '.join(marks)}, which may register or call it.")
+    if definition.caller and not reasons:
+        reasons.append(f"{definition.caller} may call it without naming it.")
     reasons += _inherited(found, resolution, lines)
     if _is_api(found, resolution):
         reasons.append(f"{scanned.name} exports it as a package, for code that is not scanned.")
@@ -128,7 +130,7 @@ def _inherited(found: Found, resolution: Resolution, lines: list[str]) -> Iterat
 
 def _outside_base(owner: Symbol, resolution: Resolution) -> str | None:
     """Names an ancestor of a class that lies outside the scanned code."""
-    pending, seen = [owner], {owner}
+    pending, seen = [owner] if resolution.is_type(owner) else [], {owner}
     while pending:
         definition = resolution.definition(symbol := pending.pop())
         for base in definition.bases if definition else ():

@@ -79,6 +79,10 @@ class Scanned:
     def siblings(self, file: str) -> Sequence[str]:
         return self.view.resolver(file).siblings(file) if language_of(file) else ()
 
+    def providers(self, file: str) -> Sequence[str]:
+        language = language_of(file)
+        return language.providers(file, self.view.tree) if language else ()
+
     def defining(self, name: str) -> Sequence[str]:
         return self._defining(name)
 

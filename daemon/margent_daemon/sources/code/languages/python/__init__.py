@@ -9,6 +9,7 @@ from margent_daemon.sources.code.language import Language, Resolver, Tree, stem_
 
 APP = "{app}"  # in a table's name, the Django app in which the file lies
 
+_CONFTEST = "conftest.py"
 _TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests)\.py$|^test\.py$")
 
 
@@ -43,6 +44,11 @@ def _clues(file: str, _tree: Tree) -> Sequence[str] | None:
     return None if (stem := stem_of(file)) == "__init__" else [stem]
 
 
+def _conftests(file: str, tree: Tree) -> Sequence[str]:
+    above = (one for one in tree.named(_CONFTEST) if file.startswith(one.removesuffix(_CONFTEST)))
+    return sorted((one for one in above if one != file), key=len, reverse=True)
+
+
 def _placed(file: str, facts: Facts) -> tuple[list[Route], list[Table]]:
     app = re.sub(r"(/(models|migrations)/.*|/?[^/]*)$", "", file, count=1).rpartition("/")[2]
     prefix = f"{app}_" if app else ""
@@ -64,4 +70,5 @@ LANGUAGE = Language(
     tests_for=_tests_for,
     placed=_placed,
     clues=_clues,
+    providers=_conftests,
 )

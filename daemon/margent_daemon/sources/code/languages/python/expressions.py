@@ -1,18 +1,21 @@
 """Finding the names that expressions mention."""
 
 import ast
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from margent_daemon.sources.code.facts import UseKind
-from margent_daemon.sources.code.languages.python.literals import chain_of, last_name, quoted
+from margent_daemon.sources.code.facts import ITEM, UseKind
+from margent_daemon.sources.code.languages.python.literals import last_name, quoted, string
 from margent_daemon.sources.code.languages.python.scopes import (
     Chain,
     Instance,
     Meaning,
     Mention,
+    Receiver,
     Scope,
 )
+from margent_daemon.sources.code.languages.python.values import type_chain, value_chain
 
 _NO_NAMES = {"ctx", "op", "ops", "type_comment", "conversion", "kind"}
 _CHILDREN: dict[type, tuple[str, ...]] = {}
@@ -26,10 +29,9 @@ class Expressions:
         self.mentions: list[tuple[Mention, UseKind, Sequence[int]]] = []  # a line for each step
         self.inherited: list[tuple[Scope, str, UseKind, int]] = []  # `super().name`
         self.loose: list[tuple[str, UseKind, int]] = []  # members of unknown values
+        self.requests: list[tuple[str, str, int]] = []  # who asks for which fixture, and where
         self._visitors: dict[type, Callable[[Any], None]] = {
-            getattr(ast, name[3:]): getattr(self, name)
-            for name in dir(self)
-            if name.startswith("on_") and hasattr(ast, name[3:])
+            node: getattr(self, name) for node, name in _handlers(type(self))
         }
 
     def close(self) -> None:
@@ -87,23 +89,24 @@ class Expressions:
     def store(self, node: ast.Name, meaning: Meaning = None) -> None:
         self.scope.bind(node.id, meaning)
 
-    def instance(self, value: ast.expr | None) -> Instance | None:
-        """Reads `Order(...)`. Only the capital tells a class from another file's function."""
-        chain = chain_of(value.func) if isinstance(value, ast.Call) else ()
-        is_class = chain and chain[-1].lstrip("_")[:1].isupper()
-        return Instance(self.mention(chain)) if is_class else None
+    def instance(self, value: ast.expr | None, *then: str) -> Instance | None:
+        """What an expression gives, or gives after these further steps."""
+        if not (chain := value_chain(value)):
+            return None
+        mention = self.mention(chain + then)
+        return None if mention.known == [None] else Instance(mention)
 
     def declared(self, annotation: ast.expr | None) -> Instance | None:
-        match annotation:
-            case ast.Constant(str()):
-                return self.declared(quoted(annotation))
-            case ast.BinOp(one, _, ast.Constant(None)) | ast.BinOp(ast.Constant(None), _, one):
-                return self.declared(one)
-            case ast.Subscript(outer, ast.Tuple([one, *_]) | one):
-                is_wrapper = last_name(outer) in ("Optional", "Annotated", "Final", "type")
-                return self.declared(one if is_wrapper else outer)
-        chain = chain_of(annotation)
+        chain = type_chain(annotation) if annotation else ()
+        if chain[-1:] == ("Self",) and self.scope.kind == "class":
+            return Instance(Mention(("self",), self.scope, [Receiver(self.scope)]))
         return Instance(self.mention(chain)) if chain else None
+
+    def target(self, target: ast.expr, value: Instance | None) -> None:
+        if type(target) is ast.Name:
+            self.store(target, value)
+        else:
+            self.visit(target)
 
     def annotation(self, node: ast.expr | None) -> None:
         """Reads an annotation, in which a string is code too."""
@@ -140,13 +143,16 @@ class Expressions:
 
     def on_Call(self, node: ast.Call) -> None:
         self.use(node.func, "call")
-        arguments = node.args
-        if len(arguments) == 2 and last_name(node.func) == "cast":
+        arguments, name = node.args, last_name(node.func)
+        if name in ("usefixtures", "getfixturevalue"):
+            asker = ".".join(self.scope.path or ())
+            self.requests += [(asker, text, a.lineno) for a in arguments if (text := string(a))]
+        elif len(arguments) == 2 and name == "cast":
             self.annotation(arguments[0])
             arguments = arguments[1:]
         self.visit_all(arguments)
         for keyword in node.keywords:
-            if keyword.arg == "bound" and last_name(node.func) == "TypeVar":
+            if keyword.arg == "bound" and name == "TypeVar":
                 self.annotation(keyword.value)
             else:
                 self.visit(keyword.value)
@@ -159,10 +165,10 @@ class Expressions:
 
     def on_NamedExpr(self, node: ast.NamedExpr) -> None:
         self.visit(node.value)
-        inner = self.scope
+        inner, value = self.scope, self.instance(node.value)
         while self.scope.kind == "comprehension" and self.scope.parent:
             self.scope = self.scope.parent
-        self.store(node.target)
+        self.store(node.target, value)
         self.scope = inner
 
     def on_Lambda(self, node: ast.Lambda) -> None:
@@ -175,9 +181,12 @@ class Expressions:
 
     def on_ListComp(self, node: ast.ListComp | ast.DictComp) -> None:
         self.visit(node.generators[0].iter)
+        first = self.instance(node.generators[0].iter, ITEM)
         outer, self.scope = self.scope, Scope("comprehension", self.scope)
         for at, loop in enumerate(node.generators):
-            self.visit_all([loop.iter if at else None, loop.target, *loop.ifs])
+            self.visit(loop.iter if at else None)
+            self.target(loop.target, self.instance(loop.iter, ITEM) if at else first)
+            self.visit_all(loop.ifs)
         self.visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
         self.scope = outer
 
@@ -189,6 +198,12 @@ class Expressions:
             self.scope.bind(name, None)
 
     on_MatchStar = on_MatchMapping = on_MatchAs
+
+
+@functools.cache
+def _handlers(walk: type) -> list[tuple[type, str]]:
+    names = (name for name in dir(walk) if name.startswith("on_") and hasattr(ast, name[3:]))
+    return [(getattr(ast, name[3:]), name) for name in names]
 
 
 def parameters(of: ast.arguments) -> list[ast.arg]:

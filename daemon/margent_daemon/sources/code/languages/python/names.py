@@ -4,7 +4,17 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from margent_daemon.sources.code.facts import FREE, HERE, STAR, UNKNOWN, Import, Name, Use, UseKind
+from margent_daemon.sources.code.facts import (
+    FIXTURE,
+    FREE,
+    HERE,
+    STAR,
+    UNKNOWN,
+    Import,
+    Name,
+    Use,
+    UseKind,
+)
 from margent_daemon.sources.code.languages.python.scopes import (
     Chain,
     Instance,
@@ -17,6 +27,8 @@ from margent_daemon.sources.code.languages.python.scopes import (
 from margent_daemon.sources.code.languages.python.statements import Statements
 
 _BUILTINS = frozenset(dir(builtins))
+_NO_BASES = {"object", "ABC", "Generic", "Protocol"}  # they bring no members and call none
+_DEEPEST = 5  # variables that are made from variables
 _WRITTEN = None  # in place of a count of implied steps, where the root itself is written
 
 
@@ -44,6 +56,8 @@ class Names:
                 self._members(bases[0], (member,), kind, (line,))
             else:
                 self._unknown((member,), kind, (line,))
+        for asker, fixture, line in walk.requests:
+            self.note(Name(FIXTURE, (asker, fixture)), "other", line, 1)
         for member, kind, line in walk.loose:
             self._unknown((member,), kind, (line,))
         return [
@@ -52,7 +66,12 @@ class Names:
         ]
 
     def bases(self, owner: Scope) -> tuple[Name, ...]:
-        return tuple(name for base in owner.bases for name in self.names(base))
+        return tuple(
+            name
+            for base in owner.bases
+            if base.chain[-1] not in _NO_BASES
+            for name in (self.names(base) if base.meanings() else [Name(FREE, base.chain)])
+        )
 
     def exports(self) -> dict[str, Name]:
         """Returns what each name exports. Of alternatives, a definition here or the first."""
@@ -86,35 +105,53 @@ class Names:
         self._walk.imports.append(Import(chain[0], None, package.line))
         return Name(self._modules[chain[0]], chain[1:])
 
+    def type_of(self, given: Sequence[Instance | None]) -> tuple[Name, ...]:
+        """The type of a variable or a result, if all that it is given agree."""
+        declared = [one for one in given if one and one.is_declared]
+        types = {tuple(self._values(one.of)) if one else () for one in declared or given}
+        return types.pop() if len(types) == 1 else ()
+
+    def _values(self, mention: Mention, depth: int = 0) -> list[Name]:
+        """The names that a chain comes to, through the variables that it starts at."""
+        names: list[Name] = []
+        meanings, steps = self._meanings(mention), mention.chain[1:]
+        if depth > _DEEPEST or (depth and len(meanings) > 1):
+            return names
+        for meaning in meanings:
+            if type(meaning) is Name:
+                if meaning.root < 0 or not self._is_standard(meaning):
+                    names.append(Name(meaning.root, meaning.path + steps))
+            elif type(meaning) is Instance:
+                starts = self._values(meaning.of, depth + 1)
+                names += [Name(one.root, one.path + steps) for one in starts]
+            elif type(meaning) is Receiver and meaning.owner.path:
+                names.append(Name(HERE, meaning.owner.path + steps))
+            elif type(meaning) is Package and steps:
+                names.append(self._in_package(meaning, mention.chain))
+            else:
+                return []
+        return names
+
     def _mentioned(
         self, meaning: Meaning, mention: Mention, kind: UseKind, lines: Sequence[int]
     ) -> None:
         steps = mention.chain[1:]
         if type(meaning) is Name:
-            self._written(meaning, steps, kind, lines, mention.scope.module)
+            self._written(meaning, steps, kind, lines)
+        elif type(meaning) is Receiver and meaning.owner.path:
+            if steps or (kind == "call" and mention.chain[0] == "cls"):
+                self._members(Name(HERE, meaning.owner.path), steps, kind, lines[-len(steps) :])
         elif not steps:
             return
-        elif type(meaning) is Receiver and meaning.owner.path:
-            owner = Name(HERE, meaning.owner.path)
-            if len(steps) > 1 and (held := meaning.owner.attributes.get(steps[0])):
-                self._members(owner, steps[:1], "other", lines[1:2])
-                self._of_instance(held, steps[1:], kind, lines[2:])
-            else:
-                self._members(owner, steps, kind, lines[1:])
-        elif type(meaning) is Instance:
-            self._of_instance(meaning, steps, kind, lines[1:])
+        elif type(meaning) is Instance and (values := self._values(meaning.of)):
+            for name in values:
+                self._members(name, steps, kind, lines[1:])
         elif type(meaning) is Package:
             self.note(self._in_package(meaning, mention.chain), kind, lines[-1])
         else:
             self._unknown(steps, kind, lines[1:])
 
-    def _written(
-        self, name: Name, steps: Chain, kind: UseKind, lines: Sequence[int], module: Scope
-    ) -> None:
-        is_global = steps and name.root == HERE and len(name.path) == 1
-        if is_global and (held := module.attributes.get(name.path[0])):
-            self.note(name, "other", lines[0])
-            return self._of_instance(held, steps, kind, lines[1:])
+    def _written(self, name: Name, steps: Chain, kind: UseKind, lines: Sequence[int]) -> None:
         together = lines.count(lines[0]) - 1  # a chain may go on over further lines
         start = Name(name.root, name.path + steps[:together]) if together else name
         # A class's body names its own members bare.
@@ -122,23 +159,16 @@ class Names:
         self.note(start, kind if together == len(steps) else "other", lines[0], implied)
         if together < len(steps):
             self._members(start, steps[together:], kind, lines[together + 1 :])
-        return None
-
-    def _of_instance(self, of: Instance, steps: Chain, kind: UseKind, lines: Sequence[int]) -> None:
-        classes = [*self.names(of.of)]
-        for name in classes:
-            self._members(name, steps, kind, lines)
-        if not classes or any(self._is_standard(name) for name in classes):
-            self._unknown(steps, kind, lines)
 
     def _is_standard(self, name: Name) -> bool:
         """Whether a type is `Any` or its like, which say nothing of a value's members."""
-        return name.root >= 0 and self._walk.imports[name.root].module.startswith("typing")
+        return self._walk.imports[name.root].module.startswith("typing")
 
     def _members(self, owner: Name, steps: Chain, kind: UseKind, lines: Sequence[int]) -> None:
-        if lines[0] != lines[-1]:
-            self._unknown(steps[1:], kind, lines[1:])
-            steps, kind = steps[:1], "other"
+        while lines[0] != lines[-1]:
+            step = Name(owner.root, owner.path + steps[:1])
+            self.note(step, "other", lines[0], len(owner.path))
+            owner, steps, lines = step, steps[1:], lines[1:]
         self.note(Name(owner.root, owner.path + steps), kind, lines[0], len(owner.path))
 
     def _unknown(self, steps: Chain, kind: UseKind, lines: Sequence[int]) -> None:

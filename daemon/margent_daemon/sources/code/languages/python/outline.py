@@ -5,22 +5,23 @@ import re
 
 from msgspec.structs import replace
 
-from margent_daemon.sources.code.facts import Definition
+from margent_daemon.sources.code.facts import CONSTRUCTOR, Definition
+from margent_daemon.sources.code.languages.python.fixtures import Function
 from margent_daemon.sources.code.languages.python.lexer import outside_brackets, without_comments
 from margent_daemon.sources.code.languages.python.literals import last_name
-from margent_daemon.sources.code.languages.python.scopes import Chain, Scope
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from margent_daemon.sources.code.languages.python.scopes import Chain, Instance, Scope
 
 _LONGEST_SIGNATURE = 400
 _PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _ACCESSORS = ("setter", "getter", "deleter")
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 class Outline:
     def __init__(self, text: str) -> None:
         self.definitions: list[Definition] = []
         self.classes: dict[int, Scope] = {}  # by their place in `definitions`
+        self.results: dict[str, list[Instance | None]] = {}  # of each overload of a function
         self._lines = text.split("\n")
         self._names: set[str] = set()
         self._overloaded = ""
@@ -34,9 +35,12 @@ class Outline:
         kind, last = "type" if is_type else "variable", statement.end_lineno or line
         self._add(Definition(name, kind, line, statement.lineno, last, signature))
 
-    def add_function(self, path: Chain, node: Function, kind: str) -> None:
+    def add_function(self, path: Chain, node: Function, provides: Chain) -> None:
         """Adds a function. Overloads and accessors are one definition with it."""
-        definition = self._definition(path, node, kind)
+        kind = CONSTRUCTOR if node.name in _CONSTRUCTORS else "method"
+        definition = self._definition(path, node, kind if len(path) > 1 else "function")
+        if provides:
+            definition = replace(definition, provides=provides)
         marks = [last_name(decorator) for decorator in node.decorator_list]
         last = self.definitions[-1] if self.definitions else None
         if last and last.name == definition.name == self._overloaded:

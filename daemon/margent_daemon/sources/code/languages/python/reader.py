@@ -6,7 +6,7 @@ import warnings
 
 from msgspec.structs import replace
 
-from margent_daemon.sources.code.facts import STAR, Facts, Use
+from margent_daemon.sources.code.facts import STAR, Definition, Facts, Import, Name, Use
 from margent_daemon.sources.code.languages.python import (
     django_urls,
     newer_syntax,
@@ -14,7 +14,12 @@ from margent_daemon.sources.code.languages.python import (
     routes,
     tables,
 )
-from margent_daemon.sources.code.languages.python.literals import chain_of, items, string
+from margent_daemon.sources.code.languages.python.literals import (
+    assignments,
+    chain_of,
+    items,
+    string,
+)
 from margent_daemon.sources.code.languages.python.names import Names
 from margent_daemon.sources.code.languages.python.outline import Outline
 from margent_daemon.sources.code.languages.python.statements import Statements
@@ -43,9 +48,8 @@ def _facts(text: str) -> Facts:
             walk.scope, has_errors = top, True
     walk.close()
     naming = Names(walk)
-    definitions = walk.outline.definitions
-    for at, scope in walk.outline.classes.items():
-        definitions[at] = replace(definitions[at], bases=naming.bases(scope))
+    definitions, fields = _typed(walk, naming)
+    plugins = _plugins(walk)
     listed = _listed(walk)
     exports = naming.exports()
     listings = [
@@ -67,7 +71,42 @@ def _facts(text: str) -> Facts:
         tables=tables.tables_in(walk),
         has_errors=has_errors,
         mounts=mounts,
+        fields=fields,
+        plugins=plugins,
     )
+
+
+def _typed(walk: Statements, naming: Names) -> tuple[list[Definition], dict[str, tuple[Name, ...]]]:
+    """The definitions with their bases and types, and the types of the other fields."""
+    outline = walk.outline
+    types = {
+        ".".join((*(scope.path or ()), name)): type_
+        for scope in (walk.scope, *outline.classes.values())
+        for name, given in scope.attributes.items()
+        if (type_ := naming.type_of(given))
+    }
+    definitions = outline.definitions
+    for at, one in enumerate(definitions):
+        type_ = types.pop(one.name, ())
+        if at in outline.classes:
+            definitions[at] = replace(one, bases=naming.bases(outline.classes[at]))
+        elif one.name in outline.results:
+            if len(results := naming.type_of(outline.results[one.name])) == 1:
+                definitions[at] = replace(one, returns=results[0])
+        elif type_:
+            definitions[at] = replace(one, bases=type_)
+    return definitions, types
+
+
+def _plugins(walk: Statements) -> list[int]:
+    """Adds the modules in `pytest_plugins` to the imports, and returns their places."""
+    first = len(walk.imports)
+    if "pytest_plugins" in walk.scope.bindings:
+        listed = assignments([*walk.simple]).get("pytest_plugins")
+        for item in items(listed) or filter(None, [listed]):
+            if module := string(item):
+                walk.imports.append(Import(module, None, item.lineno))
+    return list(range(first, len(walk.imports)))
 
 
 def _tree(text: str) -> tuple[ast.Module, bool]:

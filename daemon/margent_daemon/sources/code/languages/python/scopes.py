@@ -16,9 +16,10 @@ class Package(NamedTuple):
 
 
 class Instance(NamedTuple):
-    """A value whose class is plainly written."""
+    """A value that has the members of what a name means: a type, a field, or a call's result."""
 
     of: "Mention"
+    is_declared: bool = False  # by an annotation, which outweighs what is assigned
 
 
 class Receiver(NamedTuple):
@@ -54,7 +55,7 @@ class Scope:
         self.bindings: dict[str, list[tuple[Meaning, Branch]]] = {}
         self.declared: dict[str, Literal["global", "nonlocal"]] = {}
         self.bases: list[Mention] = []
-        self.attributes: dict[str, Instance | None] = {}  # of a class's instances
+        self.attributes: dict[str, list[Instance]] = {}  # what its variables and fields are given
 
     def bind(self, name: str, meaning: Meaning) -> None:
         if name not in self.declared:

@@ -4,18 +4,27 @@ import ast
 from collections.abc import Iterable
 from typing import Any
 
-from margent_daemon.sources.code.facts import HERE, STAR, Import, Name
+from margent_daemon.sources.code.facts import AUTOUSE, CALL, FIXTURE, HERE, ITEM, STAR, Import, Name
 from margent_daemon.sources.code.languages.python.expressions import Expressions, parameters
+from margent_daemon.sources.code.languages.python.fixtures import (
+    Function,
+    provided_by,
+    requests_of,
+    result_of,
+)
 from margent_daemon.sources.code.languages.python.literals import chain_of, last_name
-from margent_daemon.sources.code.languages.python.outline import Function, Outline
+from margent_daemon.sources.code.languages.python.outline import Outline
 from margent_daemon.sources.code.languages.python.scopes import (
     Branch,
     Instance,
     Meaning,
+    Mention,
     Package,
     Receiver,
     Scope,
 )
+
+_PROPERTIES = {"property", "cached_property"}
 
 
 class Statements(Expressions):
@@ -27,6 +36,8 @@ class Statements(Expressions):
         self.decorated: list[tuple[Function, str]] = []
         self.simple: list[ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr] = []
         self._assignment: ast.stmt | None = None
+        self._class: ast.ClassDef | None = None
+        self._tested: set[Scope] = set()
 
     def store(self, node: ast.Name, meaning: Meaning = None) -> None:
         scope = self.scope
@@ -36,13 +47,19 @@ class Statements(Expressions):
             path = (*scope.path, node.id)
             self.outline.add_variable(path, node.lineno, self._assignment)
             if isinstance(meaning, Instance):
-                scope.attributes[node.id] = meaning
+                scope.attributes.setdefault(node.id, []).append(meaning)
             meaning = Name(HERE, path)
         scope.bind(node.id, meaning)
 
-    def branch(self, *parts: Iterable[ast.AST | None]) -> None:
+    def branch(
+        self,
+        *parts: Iterable[ast.AST | None],
+        given: tuple[ast.expr, Instance | None] | None = None,
+    ) -> None:
         scope = self.scope
         outer, scope.branch = scope.branch, Branch()
+        if given:
+            self.target(*given)
         for part in parts:
             self.visit_all(part)
         scope.branch.is_open = False
@@ -60,10 +77,15 @@ class Statements(Expressions):
 
     def on_For(self, node: ast.For) -> None:
         self.visit(node.iter)
-        self.branch([node.target], node.body)
+        self.branch(node.body, given=(node.target, self.instance(node.iter, ITEM)))
         self.branch(node.orelse)
 
     on_AsyncFor = on_For
+
+    def on_withitem(self, node: ast.withitem) -> None:
+        self.visit(node.context_expr)
+        if node.optional_vars:
+            self.target(node.optional_vars, self.instance(node.context_expr, "__enter__", CALL))
 
     def on_Try(self, node: ast.Try) -> None:
         self.branch(node.body, node.orelse)
@@ -118,7 +140,14 @@ class Statements(Expressions):
         else:
             self.visit(node.value)
         self.annotation(node.annotation)
-        self._assign(node, [node.target], self.declared(node.annotation))
+        match last_name(node.annotation):
+            case "TypeAlias":
+                value = self.declared(node.value)
+            case "Final":
+                value = self.instance(node.value)
+            case _:
+                value = self.declared(node.annotation)
+        self._assign(node, [node.target], value and value._replace(is_declared=True))
 
     def on_AugAssign(self, node: ast.AugAssign) -> None:
         self.simple.append(node)
@@ -132,7 +161,7 @@ class Statements(Expressions):
         self.annotation(node.value)
         self.scope = outer
         self._assignment = node
-        self.store(node.name)
+        self.store(node.name, self.declared(node.value))
         self._assignment = None
 
     def on_FunctionDef(self, node: Function) -> None:
@@ -151,14 +180,24 @@ class Statements(Expressions):
         if is_method and first and "staticmethod" not in map(last_name, node.decorator_list):
             inner.bind(first[0].arg, Receiver(outer))
         path = None if outer.path is None else (*outer.path, node.name)
+        provides = provided_by(node)
+        result = self.declared(node.returns)
         if path:
-            self.outline.add_function(path, node, "method" if is_method else "function")
+            self.outline.add_function(path, node, provides)
+            if provides or node.name.startswith("test"):
+                self._ask(node, ".".join(path), outer, inner, is_test=not provides)
         if node.decorator_list:
             self.decorated.append((node, ".".join(path or [node.name])))
         outer.bind(node.name, Name(HERE, path) if path else None)
         self.scope = inner
         self.visit_all(node.body)
+        if provides:  # it may yield its value, and seldom has an annotation
+            result = self.instance(result_of(node)) or result
         self.scope = outer
+        if path and not _PROPERTIES.isdisjoint(map(last_name, node.decorator_list)):
+            outer.attributes[node.name] = [result._replace(is_declared=True)] if result else []
+        elif path and (node.returns or result):
+            self.outline.results.setdefault(".".join(path), []).append(result)
 
     on_AsyncFunctionDef = on_FunctionDef
 
@@ -177,10 +216,21 @@ class Statements(Expressions):
         if path:
             self.outline.add_class(path, node, inner)
         self.classes.append((node, inner))
-        self.scope = inner
+        self.scope, around, self._class = inner, self._class, node
         self.visit_all(node.body)
-        self.scope = outer
+        self.scope, self._class = outer, around
         outer.bind(node.name, Name(HERE, path) if path else None)
+
+    def _ask(self, node: Function, asker: str, outer: Scope, inner: Scope, is_test: bool) -> None:
+        """Notes the fixtures that a function gets. The first test of a scope stands for all."""
+        for one in requests_of(node, self._class):
+            self.requests.append((asker, one.arg, one.lineno))
+            if not one.annotation:
+                fixture = Name(FIXTURE, (asker, one.arg))
+                inner.bind(one.arg, Instance(Mention(("", CALL), inner, [fixture])))
+        if is_test and outer not in self._tested:
+            self._tested.add(outer)
+            self.requests.append((asker, AUTOUSE, node.lineno))
 
     def _enter_generic(self, node: ast.stmt) -> Scope:
         """Opens the scope of type parameters, and returns the one around it."""
@@ -205,8 +255,6 @@ class Statements(Expressions):
             self.visit(target)
             if type(target) is ast.Attribute and type(target.value) is ast.Name:
                 match self.scope.so_far(target.value.id):
-                    case [Receiver(owner)]:
-                        given = self.scope.so_far(getattr(node.value, "id", "")) or [value]
-                        held = given[0] if isinstance(given[0], Instance) else value
-                        owner.attributes[target.attr] = owner.attributes.get(target.attr) or held
+                    case [Receiver(owner)] if value:
+                        owner.attributes.setdefault(target.attr, []).append(value)
         self._assignment = None

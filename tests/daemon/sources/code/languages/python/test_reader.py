@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from margent_daemon.sources.code.facts import FREE, HERE, UNKNOWN
+from margent_daemon.sources.code.facts import FREE, HERE, UNKNOWN, UNNAMED, Name
 from margent_daemon.sources.code.languages.python import LANGUAGE
 
 
@@ -18,7 +18,10 @@ def lines_using(facts, wanted):
         if root is None:
             imported = facts.imports[use.name.root]
             root = ".".join(filter(None, [imported.module, imported.name]))
-        if ".".join([root, *use.name.path]) == wanted and use.kind != "import":
+        if (
+            ".".join([root, *(s for s in use.name.path if s not in UNNAMED)]) == wanted
+            and use.kind != "import"
+        ):
             lines.update(use.lines)
     return sorted(lines)
 
@@ -102,7 +105,9 @@ def test_members_are_found_through_receivers_of_known_type():
                 made = other
                 made.put()
     """)
-    assert lines_using(facts, "db.Repo.put") == [6, 11]
+    assert lines_using(facts, "db.Repo.put") == [11]
+    assert lines_using(facts, ".Order.repo.put") == [6]
+    assert facts.fields == {"Order.repo": (Name(0),)}
     assert lines_using(facts, "?.put") == [9, 13]
     assert (lines_using(facts, ".Order.check"), lines_using(facts, "db.Base.save")) == ([7], [8])
 
