@@ -50,23 +50,16 @@ class CoChange(Struct):
     changed: str
 
 
-class TextMention(Struct):
-    file: str
-    project: str
-    line: int
-    text: str
-
-
-class Reach(code.Answer):
+class Reach(code.Doubts):
     changed: list[Changed] = []
     candidates: list[code.Defined] = []  # when the name is ambiguous
+    places: list[code.TextMention] = []  # all that name a constant, a key or a string
     direct: list[Dependent] = []
     transitive: list[Dependent] = []
     possible: list[Dependent] = []  # matched by name only
     tests: list[AffectedTest] = []
     co_changes: list[CoChange] = []  # the files that usually change with it
     commits: list[Commit] = []  # the last to change a symbol's lines
-    mentions: list[TextMention] = []
     memories: list[Memory] = []
     conversations: list[Hit] = []
 
@@ -75,10 +68,11 @@ class Reach(code.Answer):
 class Impact(Operation[Reach]):
     """What breaks if a file or symbol changes: dependents, tests to run, mentions and notes.
 
-    It covers every scanned project. With --diff, it starts from the uncommitted changes.
+    To add another like X, ask about X: for a constant, enum member, key or string, it lists every
+    place that names it. With --diff, it starts from the uncommitted changes.
     """
 
-    target: Annotated[Line | None, argument("A file, a symbol, or FILE::SYMBOL")] = None
+    target: Annotated[Line | None, argument("A file, a symbol, FILE::SYMBOL, or any text")] = None
     diff: Annotated[bool, option("Start from what git shows as changed")] = False
     base: Annotated[Line | None, option("With --diff: also the commits since this branch")] = None
     project: Annotated[Line | None, option("The project that has it")] = None

@@ -126,7 +126,7 @@ def test_a_large_diff_finds_each_deleted_files_importers_and_mentions(core):
     core.text("scan")
     reach = core.json("impact", "--diff")
     assert places(reach["direct"]) == [("core", "src/core/user.py", [1, 2])]
-    assert [mention["line"] for mention in reach["mentions"]] == [1, 4]
+    assert {mention["line"] for mention in reach["mentions"]} == {1, 4}
 
 
 def test_a_file_reaches_the_users_in_its_own_package(clocked):

@@ -1,110 +1,88 @@
 """Where text, notes and conversations name what is changing."""
 
-import functools
 import posixpath
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Container, Iterator, Sequence
 
-from margent_daemon.indexing.project_files import Excluded
+from msgspec.structs import replace
+
 from margent_daemon.reports.impact.subjects import Subject
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code.discovery import language_of
-from margent_daemon.sources.code.graph.symbols import last_part
-from margent_daemon.sources.code.queries.lines import numbers_matching, redacted_lines
+from margent_daemon.sources.code.facts import DEFAULT
+from margent_daemon.sources.code.queries import doubts, implicit, text_search
+from margent_daemon.sources.code.queries.names import Found
 from margent_daemon.sources.code.queries.projects import Projects, Scanned
+from margent_daemon.sources.code.queries.spellings import Spellings
 from margent_daemon.sources.conversations import recall
 from margent_daemon.sources.memory import by_path, view
 from margent_daemon.sources.memory.query import candidates
 from margent_daemon.sources.memory.team.mirror import memory_stores
-from margent_daemon.text.layout import gist
 from margent_daemon.text.words import stems_of
 from margent_protocol.operations.chat import Hit
-from margent_protocol.operations.impact import TextMention
+from margent_protocol.operations.code import TextMention
+from margent_protocol.operations.impact import Reach
 from margent_protocol.operations.memory import Memory
 
 _MOST_SEARCHED = 12  # names, in notes and conversations
 _CONVERSATIONS = 3
-_QUOTED_CHARS = 160
-_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]*")
-_AS_CODE = ("`{}", ":{}", "{}`", "{}(")
-_CLUES_AT_ONCE, _CLUE_CHARS = 500, 100  # RE2 refuses a pattern that does not fit its memory
+_MOST_LOOSELY_SPELT = 20  # subjects
 
 
-class Spellings:
-    """The ways in which text names the subjects. A plain word counts only when set as code."""
-
-    def __init__(self, subjects: Sequence[Subject]) -> None:
-        namesakes = Counter(map(posixpath.basename, subjects[0].scanned.view.files))
-        self.names: list[str] = []
-        near, anywhere, plain = list[str](), list[str](), list[str]()
-        for subject in subjects:
-            base = posixpath.basename(subject.file)
-            is_unique = namesakes[base] <= 1 and "." in base
-            self.names += [base] if subject.is_whole else []
-            self.names += map(last_part, subject.symbols)
-            if subject.is_whole:
-                (anywhere if "/" in subject.file else near).append(subject.file)
-                near += [base] if is_unique else []
-                module = subject.file.removesuffix(".py").removesuffix("/__init__")
-                if module != subject.file and "/" in (module := module.removeprefix("src/")):
-                    anywhere.append(module.replace("/", "."))
-            for symbol in subject.symbols:
-                anywhere += [symbol] if "." in symbol else []
-                name = last_part(symbol)
-                (plain if _PLAIN_WORD.fullmatch(name) else anywhere).append(name)
-        as_code = (one for name in plain for one in (rf"(?<=[`:]){name}", rf"{name}(?=[`(])"))
-        self.at_home = _whole_words([*map(re.escape, [*anywhere, *near]), *as_code])
-        self.abroad = _whole_words([*map(re.escape, anywhere)])
-        # Every mention holds one of these.
-        self.clues = {*anywhere, *near, *(way.format(n) for n in plain for way in _AS_CODE)}
-
-    def suspect_lines(self, text: str) -> list[int]:
-        """Finds the lines with a clue, in a time that does not grow with the clues."""
-        encoded = text.encode()
-        if not (sieves := [sieve for sieve in self._sieves if sieve.search(encoded)]):
-            return []
-        lines = text.split("\n")
-        return sorted({number for sieve in sieves for number in numbers_matching(lines, sieve)})
-
-    @functools.cached_property
-    def _sieves(self) -> list[Any]:
-        import re2
-
-        clues = [re2.escape(clue[:_CLUE_CHARS].encode(errors="ignore")) for clue in self.clues]
-        starts = range(0, len(clues), _CLUES_AT_ONCE)
-        return [re2.compile(b"|".join(clues[at : at + _CLUES_AT_ONCE])) for at in starts]
+def spellings_of(subjects: Sequence[Subject], reach: Reach) -> Spellings:
+    """Spells the subjects: a diff's only strictly, unless nothing seems to depend on it."""
+    is_loose = len(subjects) == 1 or (not reach.direct and len(subjects) <= _MOST_LOOSELY_SPELT)
+    spellings = Spellings()
+    for scanned, file, symbols, is_whole, _ in subjects:
+        if is_whole or DEFAULT in symbols:
+            spellings.add_file(file, is_unique=doubts.is_unique(scanned, file), is_loose=is_loose)
+        for symbol in symbols:
+            if symbol != DEFAULT:
+                spellings.add_symbol(file, symbol, is_loose=is_loose and not is_whole)
+    return spellings
 
 
-def _whole_words(patterns: Sequence[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{'|'.join(dict.fromkeys(patterns)) or '(?!)'})(?![\w-])")
+def at_home(
+    call: Call, subjects: Sequence[Subject], spellings: Spellings, reach: Reach
+) -> text_search.Findings:
+    """Finds the mentions in the subjects' project, but for the lines that are dependents."""
+    home = subjects[0].scanned
+    whole = {one.file for one in subjects if one.is_whole}
+    listed = {
+        (one.file, line)
+        for one in (*reach.direct, *reach.possible)
+        for line in one.lines
+        if one.project == home.name
+    }
+    settled = text_search.settled(home, set(spellings.names))
+
+    def skipped(file: str, lines: dict[int, str]) -> Container[int]:
+        known = lines if file in whole else settled(file, lines)
+        return {number for number in lines if number in known or (file, number) in listed}
+
+    return text_search.search(call, home, spellings, skipped)
 
 
-def in_text(
-    call: Call, projects: Projects, subjects: Sequence[Subject], spellings: Spellings
+def abroad(
+    call: Call, projects: Projects, home: Scanned, spellings: Spellings
 ) -> Iterator[TextMention]:
-    """Mentions in the files that are not code: READMEs, commands, rule files, CI, plans.
+    """Finds the mentions in other projects. One in another instance has no text."""
+    for scanned in projects.in_any_instance():
+        if scanned is not home:
+            is_quoted = scanned in projects.in_this_instance()
+            found = text_search.search(call, scanned, spellings, lambda *_: (), is_home=False)
+            yield from (one if is_quoted else replace(one, text="") for one in found.mentions)
 
-    One in another instance has only its place, and no text.
-    """
-    home, own_files = subjects[0].scanned, {one.file for one in subjects}
-    for scanned in dict.fromkeys([home, *projects.in_any_instance()]):
-        regex = spellings.at_home if scanned is home else spellings.abroad
-        on_disk = scanned.view.on_disk
-        is_quoted = scanned is home or scanned in projects.in_this_instance()
-        for file in on_disk.listed(lambda name: not language_of(name)):
-            call.end_if_cancelled()
-            try:
-                text = "" if scanned is home and file in own_files else on_disk.text(file)
-            except Excluded:
-                continue
-            numbers = spellings.suspect_lines(text)
-            lines = dict(enumerate(redacted_lines(text), 1)) if numbers else {}
-            for number in numbers:
-                if found := regex.search(line := lines.get(number, "")):
-                    quoted = line[max(found.end() - _QUOTED_CHARS + 20, 0) :] if is_quoted else ""
-                    yield TextMention(file, scanned.name, number, gist(quoted, _QUOTED_CHARS))
+
+def implicit_uses(subjects: Sequence[Subject]) -> list[str]:
+    """Says how a language or a framework reaches the subjects."""
+    reasons = []
+    for scanned, file, symbols, is_whole, _ in subjects[:_MOST_LOOSELY_SPELT]:
+        own = implicit.of_file(scanned, file) if is_whole and language_of(file) else []
+        definitions = {one.name: one for one in scanned.facts(file).definitions}
+        for symbol in () if is_whole else symbols:
+            own += implicit.of_definition(Found(scanned, file, definitions[symbol]))
+        reasons += [f"{file}: {reason}" for reason in own] if len(subjects) > 1 else own
+    return reasons
 
 
 def in_memories(call: Call, subjects: Sequence[Subject], spellings: Spellings) -> list[Memory]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from margent_daemon.reports.impact import places_view
+from margent_daemon.sources.code.queries import doubts
 from margent_daemon.sources.conversations.recall import excerpt
 from margent_daemon.sources.memory import view
 from margent_daemon.text.budget import Budget, turns
@@ -16,6 +18,8 @@ _LINES_NAMED = 6
 _SYMBOLS_CHARS = 120
 _QUOTED_CHARS = 200
 _MOST_EDGES = 400  # Mermaid refuses more than 500
+_PLACES_SHARE = 0.8  # of the room
+_CAVEATS_PART = 3  # they get a third of it at most
 _RAISE = "Raise --budget for the rest."
 
 
@@ -53,7 +57,7 @@ def as_text(reach: Reach, home: str, room: int) -> list[str]:
         ),
         _Section(
             "Mentions in text",
-            [f"{_label(m.project, m.file, home)}:{m.line}  {m.text}" for m in reach.mentions],
+            doubts.by_file(reach.mentions, lambda one: _label(one.project, one.file, home)),
         ),
         _Section("Rules, decisions and notes", [view.listed(one) for one in reach.memories]),
         _Section(
@@ -67,7 +71,21 @@ def as_text(reach: Reach, home: str, room: int) -> list[str]:
         ),
     ]
     heading = _heading(reach, home)
-    return [heading, *_fitted([one for one in sections if one.entries], room - cost(heading))]
+    sections = [one for one in sections if one.entries]
+    spare = Budget(room // _CAVEATS_PART)
+    implicit, unread = ([*filter(spare.take, lines)] for lines in (reach.implicit, reach.unread))
+    room -= sum(cost(line) + 1 for line in (heading, *implicit, *unread))
+    titles = sum(len(_title(one, 0)) + 4 for one in sections) + len(_RAISE) + 1
+    first = named(reach, home, int((room - titles) * _PLACES_SHARE))
+    room -= sum(cost(line) + 1 for line in first)
+    return [heading, *implicit, *first, *_fitted(sections, room), *unread]
+
+
+def named(reach: Reach, home: str, room: int) -> list[str]:
+    """Writes the places that name a constant, a key or a string."""
+    if not reach.places:
+        return []
+    return places_view.as_text(reach.places, lambda one: _label(one.project, one.file, home), room)
 
 
 def as_mermaid(reach: Reach, home: str, room: int) -> list[str]:
@@ -87,6 +105,11 @@ def as_mermaid(reach: Reach, home: str, room: int) -> list[str]:
             for one in dependents
             if (one.via_project, one.via) != (one.project, one.file)
         ]
+    rows += [
+        f"n0 -.-> {node(*at)}"
+        for at in dict.fromkeys((one.project, one.file) for one in (*reach.places, *reach.mentions))
+        if not reach.direct and at not in nodes
+    ]
     lines = ["flowchart LR", "  classDef changed stroke-width:3px"]
     budget = Budget(room - sum(map(cost, lines)) - len(_RAISE) - 30)
     for at, row in enumerate(rows):
@@ -119,6 +142,8 @@ def _heading(reach: Reach, home: str) -> str:
     first, *others = reach.changed
     what = counted(len(reach.changed), "changed file") if others else _changed(first, home)
     dependents = [*reach.direct, *reach.transitive]
+    if not dependents and (reach.possible or doubts.may_be_used(reach) or len(reach.places) > 1):
+        return one_line(f"{what}: the graph shows no certain dependent, but it may be in use.")
     if not dependents:
         return one_line(
             f"{what}: no scanned code is known to depend on {'them' if others else 'it'}."

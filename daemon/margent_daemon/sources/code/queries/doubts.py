@@ -83,7 +83,7 @@ def by_file(mentions: Sequence[TextMention], label: Callable[[TextMention], str]
         if first.kind == "bulk":
             bulk.append(f"{name}:{first.line}" + (f" (+{len(others):,})" if others else ""))
         else:
-            numbers = [str(one.line) for one in (first, *others)]
+            numbers = [*map(str, [first.line, *sorted(one.line for one in others)])]
             named = ",".join(numbers[:_LINES_NAMED]) + ",…" * (len(numbers) > _LINES_NAMED)
             entries.append(f"{name}:{named}  {first.text}".rstrip())
     more = f" and {len(bulk) - _BULK_NAMED:,} more" if len(bulk) > _BULK_NAMED else ""

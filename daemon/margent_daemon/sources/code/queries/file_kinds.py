@@ -9,8 +9,8 @@ from margent_protocol.operations.code import TextKind
 _PROGRAMS = """.rb .php .swift .scala .groovy .gradle .clj .cljs .ex .exs .erl .hs .ml .fs .vb .dart
     .lua .pl .pm .r .jl .zig .nim .m .mm .sh .bash .zsh .ps1 .pyx .coffee .elm .res .cu .s .asm
     .ipynb .mdx .razor .cshtml .jsp .erb .templ"""
-_PROSE = ".md .markdown .rst .adoc .txt .org .tex .po .pot .1"
-_RECORDS = ".csv .tsv .jsonl .ndjson .log .snap .map .har .svg .cache .dump .sarif .tsbuildinfo"
+_PROSE = ".md .markdown .rst .adoc .txt .org .tex .1"
+_RECORDS = ".csv .tsv .jsonl .ndjson .log .snap .map .har .svg .cache .dump .sarif .po .pot"
 _DATA = ".json .xml .yaml .yml .sql .html"  # configuration and templates, unless they are large
 _PROGRAM_SUFFIXES, _PROSE_SUFFIXES, _RECORD_SUFFIXES, _DATA_SUFFIXES = (
     frozenset(suffixes.split()) for suffixes in (_PROGRAMS, _PROSE, _RECORDS, _DATA)
@@ -36,7 +36,7 @@ def is_comment(line: str) -> bool:
 
 def kind_of(file: str, data: bytes) -> TextKind:
     suffix, language = suffix_of(file), language_of(file)
-    if suffix in _RECORD_SUFFIXES or file_filters.is_generated(file, data):
+    if suffix in _RECORD_SUFFIXES or ".egg-info/" in file or file_filters.is_generated(file, data):
         return "bulk"
     if suffix in _DATA_SUFFIXES and (
         len(data) > min(_LARGEST_WRITTEN_BYTES, _LONGEST_WRITTEN_LINE * (data.count(b"\n") + 1))

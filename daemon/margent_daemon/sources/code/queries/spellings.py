@@ -23,7 +23,6 @@ _QUOTED = r"""["'`]NAME["'`]"""
 _VALUE = r"(?:^\s*-|[:=])\s*NAME\s*$|^\s*NAME\s*[:=]|>NAME<"
 _IN_TEMPLATE = r"(?:\{\{|\{%|<%|\$\{)[^{}%]{0,200}?(?<!\w)NAME(?!\w)|</?NAME[\s/>]"
 _MEMBER = r"(?:[\w)\]][.#|]|::|->)NAME(?![\w-])"
-_KEY = f"{_QUOTED}|{_VALUE}|{_MEMBER}"
 _CALLED = r"(?<![\w.])NAME\("
 _PATH_END = r"""/NAME(?:\.\w+)?["'`]|["']\.NAME["'.]|(?:import|from|-m) \.*NAME(?![\w-])"""
 _LOADED = r"\{% load [\w ]*\bNAME\b"
@@ -47,6 +46,7 @@ class Spellings:
         self._anywhere: list[str] = []  # what means it in other projects too
         self._near: list[str] = []
         self._loose: list[str] = []  # what may mean it to a program, and not in prose
+        self._bare: list[str] = []  # the same, where keys and values need no quotes
 
     def add_file(self, file: str, *, is_unique: bool, is_loose: bool) -> None:
         """Adds a file. `is_unique` says that no other has its name."""
@@ -66,7 +66,7 @@ class Spellings:
         if folders:
             ends = [f"{folders[-1]}/{base}", f"{folders[-1]}/{stem}", f"{folders[-1]}.{stem}"]
             self._add(ends, _WHOLE, self._loose, self._exact)
-        self._add([base], _QUOTED, self._loose)
+        self._add([base], _QUOTED, self._loose, self._exact)
         if is_unique:
             self._add([stem], f"{_QUOTED}|{_PATH_END}|{_LOADED}", self._loose)
             self._add([stem] if stem[:1].isupper() else [], _TOKEN, self._loose)
@@ -85,8 +85,9 @@ class Spellings:
         self._add([f"{module}.{symbol}", f"{module}:{symbol}"], _WHOLE, self._near, self._exact)
         if not is_loose:
             return
-        ways = (_QUOTED, _VALUE, _IN_TEMPLATE, _MEMBER, _CALLED) if is_plain(name) else (_TOKEN,)
+        ways = (_QUOTED, _IN_TEMPLATE, _MEMBER, _CALLED) if is_plain(name) else (_TOKEN,)
         self._add([name], "|".join(ways), self._loose)
+        self._add([name], _VALUE, self._bare)
         self._add_tag(name)
         starts = [name[: at + 1] for at in range(2, len(name) - 1) if name[at] == "_"]
         self._add(starts, _COMPLETED, self._loose)
@@ -96,13 +97,21 @@ class Spellings:
     def add_text(self, text: str, *, is_value: bool = False) -> None:
         """Adds a key or a string, in each of the cases that programs write it in."""
         if is_value and (is_plain(text) or len(text) < 4):
-            self._add([text], f"{_QUOTED}|{_VALUE}", self._near)
+            self._add([text], _QUOTED, self._loose)
+            self._add([text], _VALUE, self._bare)
             return
         self.names.append(text)
         self.is_common = False
         self._add([text], _edged(text), self._near, self._exact)
-        if re.fullmatch(r"[A-Za-z][\w-]*", text, re.ASCII):
-            self._add(_cases(text), _TOKEN if len(_WORDS.findall(text)) > 1 else _KEY, self._loose)
+        if not re.fullmatch(r"[A-Za-z][\w-]*(?<![_-])", text, re.ASCII):
+            return
+        if len(_WORDS.findall(text)) > 1:
+            self._add(_cases(text), _TOKEN, self._loose)
+        else:
+            self._add([text.upper()], _TOKEN, self._loose)
+            self._add([text.lower()], _QUOTED, self._loose)
+            self._add([text.lower()], _VALUE, self._bare)
+            self._add([text.capitalize()], _MEMBER, self._loose)
 
     @functools.cached_property
     def exact(self) -> re.Pattern[str]:
@@ -117,8 +126,12 @@ class Spellings:
         return _either([*self._anywhere, *self._near])
 
     @functools.cached_property
-    def in_programs(self) -> re.Pattern[str]:
+    def in_source(self) -> re.Pattern[str]:
         return _either([*self._anywhere, *self._near, *self._loose])
+
+    @functools.cached_property
+    def in_configuration(self) -> re.Pattern[str]:
+        return _either([*self._anywhere, *self._near, *self._loose, *self._bare])
 
     def may_be_in(self, data: bytes) -> bool:
         return any(sieve.search(data) for sieve in self._sieves)

@@ -28,7 +28,8 @@ _MOST_FILES = 200  # redacting is the slow part, so only the likeliest are
 _MOST_FILES_OF_A_WORD = 20
 _QUOTED_CHARS = 120
 _FILES_NAMED = 3
-_ORDER: tuple[TextKind, ...] = ("program", "test", "prose", "bulk")
+NOT_PARSED = "Not parsed, only searched for the name"
+ORDER: tuple[TextKind, ...] = ("program", "test", "prose", "bulk")
 
 Sieve = Callable[[str, dict[int, str]], Container[int]]  # of a file's lines, those to pass over
 
@@ -108,12 +109,12 @@ def _hits(
     for number in spellings.suspect_lines(lines):
         is_comment = of_file != "bulk" and file_kinds.is_comment(lines[number - 1])
         kind = "prose" if is_comment else of_file
-        if _regex(spellings, kind, is_home).search(lines[number - 1]):
+        if _regex(spellings, file, kind, is_home).search(lines[number - 1]):
             kinds[number] = kind
     passed = skipped(file, {number: lines[number - 1] for number in kinds}) if kinds else ()
     if kinds := {number: kind for number, kind in kinds.items() if number not in passed}:
         ranks = {
-            n: (_ORDER.index(kind), not spellings.exact.search(lines[n - 1]))
+            n: (ORDER.index(kind), not spellings.exact.search(lines[n - 1]))
             for n, kind in kinds.items()
         }
         best = min(ranks.values())
@@ -121,13 +122,17 @@ def _hits(
             kinds = {n: kind for n, kind in kinds.items() if ranks[n] == best}
         shared = posixpath.commonprefix([file, *spellings.files[:1]]).count("/")
         best_first = {n: kinds[n] for n in sorted(kinds, key=ranks.__getitem__)}
-        yield _Hits((*best, bool(language_of(file)), -shared), file, best_first)
+        # The graph has seen source files, so other programs tell more. Comments precede manuals.
+        is_later = bool(language_of(file)) != (ORDER[best[0]] == "prose")
+        yield _Hits((*best, is_later, -shared), file, best_first)
 
 
-def _regex(spellings: Spellings, kind: TextKind, is_home: bool) -> re.Pattern[str]:
+def _regex(spellings: Spellings, file: str, kind: TextKind, is_home: bool) -> re.Pattern[str]:
     if not is_home:
         return spellings.abroad
-    return spellings.at_home if kind == "prose" else spellings.in_programs
+    if kind == "prose":
+        return spellings.at_home
+    return spellings.in_source if language_of(file) else spellings.in_configuration
 
 
 def _mentions(
@@ -139,7 +144,8 @@ def _mentions(
         return
     lines, facts = dict(enumerate(redacted_lines(text), 1)), scanned.facts(hits.file)
     for number, kind in hits.kinds.items():
-        if found := _regex(spellings, kind, is_home).search(line := lines.get(number, "")):
+        line = lines.get(number, "")
+        if found := _regex(spellings, hits.file, kind, is_home).search(line):
             quoted = "" if kind == "bulk" else quote(line, found.end())
             within = name_around(facts, number)
             yield TextMention(hits.file, scanned.name, number, quoted, kind, within)
@@ -157,7 +163,7 @@ def _unread(
     as_text = [counted(count, f"{suffix} file") for suffix, count in languages.most_common()]
     as_text += _some(generated, "generated") + _some(unparsed, "with syntax errors")
     if as_text:
-        yield f"Not parsed, only searched for the name: {'; '.join(as_text)}."
+        yield f"{NOT_PARSED}: {'; '.join(as_text)}."
     yield from (f"Not searched: {files}." for files in _some(oversized, "too large"))
 
 
