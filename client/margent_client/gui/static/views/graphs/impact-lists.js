@@ -58,7 +58,10 @@ export const Groups = ({ groups, chosen, onChoose }) =>
     )}
   </div>`;
 
+const mention = ({ file, line, text }) => remarked(`${file}:${line}`, text);
+
 const RELATED = {
+  places: ["Named in", mention],
   tests: ["Tests to run", (test) => remarked(fileLink(test), test.reason)],
   co_changes: [
     "Usually changes with it",
@@ -80,7 +83,7 @@ const RELATED = {
         text,
       ),
   ],
-  mentions: ["Mentioned in text", ({ file, line, text }) => remarked(`${file}:${line}`, text)],
+  mentions: ["Mentioned in text", mention],
 };
 
 export const Related = ({ reach }) =>

@@ -113,8 +113,8 @@ function Reach({ reach, chosen }) {
     `A change to ${subject} reaches ${plural(reach.direct.length, "file")} directly` +
     ` and ${plural(reach.transitive.length, "more", "more")} through others.`;
   if (!groups.length) {
-    return html`<${Empty} title="Nothing depends on ${subject}">
-      No scanned file imports or uses it.
+    return html`<${Empty} title="The graph shows no dependent of ${subject}">
+      ${["Any text that names it is listed below.", ...reach.implicit, ...reach.unread].join(" ")}
     <//>`;
   }
   return html`<p role="status">${summary}</p>
