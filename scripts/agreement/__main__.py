@@ -32,10 +32,10 @@ def imports(machine: Scratch, truth: Truth) -> tuple[Pairs, Pairs]:
     return judged(found), judged(truth.imports)
 
 
-def uses(machine: Scratch, symbols: list[Symbol], files: set[str]) -> tuple[Pairs, Pairs]:
+def uses(machine: Scratch, symbols: list[Symbol], truth: Truth) -> tuple[Pairs, Pairs]:
     def pairs(symbol: Symbol, places: set[Place]) -> Pairs:
         label = f"{symbol.name} ({symbol.defined.file})"
-        return {(label, f"{file}:{line}") for file, line in places if file in files}
+        return {(label, f"{file}:{line}") for file, line in places if file in truth.files}
 
     ask = {"op": "code.uses", "limit": 1000}
     found, expected = set(), set()
@@ -47,7 +47,7 @@ def uses(machine: Scratch, symbols: list[Symbol], files: set[str]) -> tuple[Pair
             listed += machine.batch([more])[0]["uses"]
         certain = {Place(use["file"], use["line"]) for use in listed if use["certain"]}
         neutral = (symbol.neutral | {symbol.defined}) - symbol.uses
-        found |= pairs(symbol, certain - neutral)
+        found |= pairs(symbol, certain - neutral - truth.unread)
         expected |= pairs(symbol, symbol.uses)
     return found, expected
 
@@ -92,7 +92,7 @@ def main() -> None:
             symbols = [symbol for symbol in truth.symbols if symbol.is_member == is_member]
             symbols.sort(key=lambda symbol: (symbol.defined, symbol.name))
             sample = random.Random(options.seed).sample(symbols, min(options.symbols, len(symbols)))
-            report(measure, *uses(machine, sample, truth.files), options.show)
+            report(measure, *uses(machine, sample, truth), options.show)
 
 
 if __name__ == "__main__":

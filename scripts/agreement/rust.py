@@ -1,7 +1,8 @@
 """Rust, by rust-analyzer's SCIP index.
 
-A file imports another if it declares it with `mod`, or if a path that it writes ends its modules
-there. Lines that `cfg` leaves out count neither way.
+A file imports another if it declares it with `mod`, writes a path whose last module it is, or calls
+one of its macros. Lines on which the index has no name, such as those that `cfg` leaves out and the
+bodies of macros, count neither way.
 """
 
 import re
@@ -45,7 +46,13 @@ def truth(checkout: Path) -> Truth:
             is_named = one.node.text != b"Self"
             (symbol.uses if is_named and not is_import else symbol.neutral).add(one.place)
     files = {one.place.file for one in occurrences}
-    return Truth(files, set(_imports(occurrences, defined)), list(symbols.values()))
+    lines = {
+        Place(file, line)
+        for file in files
+        for line in range(1, 2 + (checkout / file).read_bytes().count(b"\n"))
+    }
+    unread = lines - {one.place for one in occurrences}
+    return Truth(files, set(_imports(occurrences, defined)), list(symbols.values()), unread)
 
 
 def _symbols(definitions: list[_Occurrence]) -> dict[str, Symbol]:
@@ -71,15 +78,22 @@ def _imports(
 ) -> Iterator[tuple[str, str]]:
     def file_of(module: _Occurrence | None) -> str | None:
         homes = defined.get(module.symbol, ()) if module and module.symbol.endswith("/") else ()
-        own = [home for home in homes if home.place.file == module.place.file]
-        return homes[0].place.file if len(homes) == 1 else own[0].place.file if own else None
+        if len(homes) > 1:  # a package's library, programs and examples share one symbol
+            wanted = module.place.file if module.node.text == b"crate" else ""
+            own = [home for home in homes if home.place.file == wanted]
+            homes = own or [home for home in homes if home.place.file.endswith("src/lib.rs")]
+        return homes[0].place.file if homes else None
 
     at = {(one.place.file, one.node.start_byte): one for one in occurrences}
     for one in occurrences:
+        if any(node.type == "visibility_modifier" for node in _around(one.node)):
+            continue
         if not one.is_definition and (target := file_of(one)):
             steps = [at.get((one.place.file, step.start_byte)) for step in _next_steps(one.node)]
             if not steps or not all(map(file_of, steps)):
                 yield one.place.file, target
+        elif one.symbol.endswith("!") and one.node.parent.type == "macro_invocation":
+            yield from ((one.place.file, home.place.file) for home in defined.get(one.symbol, ()))
 
 
 def _next_steps(word: Node) -> list[Node]:

@@ -22,3 +22,4 @@ class Truth(Struct):
     files: set[str]  # that the tool read. Nothing is judged in the others.
     imports: set[tuple[str, str]]  # (importer, imported)
     symbols: list[Symbol]
+    unread: set[Place] = set()  # lines of those files that the tool left out

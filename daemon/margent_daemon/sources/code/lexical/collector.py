@@ -124,7 +124,7 @@ class Collector:
                 break
             binding = _start_of(mention)
             if binding is None:
-                names = (self._as_member(mention), self.unbound(mention, line))
+                names = (*self.as_members(mention), self.unbound(mention, line))
                 return [extended(name, steps) for name in names if name]
             steps = mention.path[1:] + steps
             if binding.name:
@@ -132,16 +132,17 @@ class Collector:
             mention = binding.type
         return []
 
-    def _as_member(self, mention: Mention) -> Name | None:
+    def as_members(self, mention: Mention) -> list[Name]:
+        """What an undeclared name means if it is a member of a type whose members are in scope."""
         owner = mention.scope.owner
         if owner and owner.prefix and self.may_be_member(mention, owner):
-            return Name(HERE, owner.prefix + mention.path)
-        return None
+            return [Name(HERE, owner.prefix + mention.path)]
+        return []
 
     def _record(self, mention: Mention, kind: UseKind, line: int) -> None:
         binding, members = _start_of(mention), mention.path[1:]
         if binding is None:
-            if name := self._as_member(mention):
+            for name in self.as_members(mention):
                 self.uses.add(name, kind, line, len(name.path) - len(mention.path), True)
             if name := self.unbound(mention, line):
                 self.uses.add(name, kind, line)

@@ -13,6 +13,9 @@ from margent_daemon.sources.code.lexical.layout import PlainResolver, manifests,
 from margent_protocol import toml
 
 HAS_TESTS = "rust tests"  # declared by a file with tests of its own
+MACRO = "!"  # the module from which a macro that no `use` names is imported
+DEFINES_MACRO, EXPORTS_MACRO = "rust macro ", "rust exported macro "  # declared, before its name
+STANDARD = ("std", "core", "alloc", "proc_macro", "test")
 
 _TEST = re.compile(r"(^|/)(tests/|tests\.rs$)")
 _FOLDER_MODULES = ("lib.rs", "main.rs", "mod.rs")
@@ -37,16 +40,17 @@ class _Section(msgspec.Struct):
     path: str = "src/lib.rs"
 
 
-class _Manifest(msgspec.Struct):
+class _Manifest(msgspec.Struct, rename="kebab"):
     package: _Section = msgspec.field(default_factory=_Section)
     lib: _Section = msgspec.field(default_factory=_Section)
     dependencies: dict[str, str | _Section] = {}
+    dev_dependencies: dict[str, str | _Section] = {}
 
 
 class _Crate(NamedTuple):
     name: str
     library: str
-    renamed: dict[str, str]  # dependencies that go by another name
+    dependencies: dict[str, str]  # each one's own name, by the name that it goes by here
 
 
 def _crate(folder: str, text: str) -> _Crate:
@@ -54,13 +58,12 @@ def _crate(folder: str, text: str) -> _Crate:
         manifest = msgspec.convert(toml.loads(text), _Manifest)
     except ValueError:
         manifest = _Manifest()
-    renamed = {
-        _as_written(alias): _as_written(dependency.package)
-        for alias, dependency in manifest.dependencies.items()
-        if isinstance(dependency, _Section) and dependency.package
+    dependencies = {
+        _as_written(alias): _as_written(getattr(dependency, "package", "") or alias)
+        for alias, dependency in (manifest.dependencies | manifest.dev_dependencies).items()
     }
     name = _as_written(manifest.lib.name or manifest.package.name)
-    return _Crate(name, normpath(join(folder, manifest.lib.path)), renamed)
+    return _Crate(name, normpath(join(folder, manifest.lib.path)), dependencies)
 
 
 def _as_written(package: str) -> str:
@@ -78,6 +81,9 @@ class Crates(PlainResolver):
         if imported.module.endswith(".rs"):  # `#[path]`
             placed = normpath(join(dirname(importer or ""), imported.module))
             return [Target(placed, None)] if importer and self.tree.has(placed) else []
+        if imported.module == MACRO:
+            files = self._defining_macro(importer, imported.name or "") if importer else ()
+            return [Target(file, imported.name) for file in files]
         steps = [s for s in (*imported.module.split("::"), imported.name) if s and s != STAR]
         file = self._start(importer, steps.pop(0)) if steps else None
         while file and steps and steps[0] == "super":
@@ -86,7 +92,17 @@ class Crates(PlainResolver):
             file, steps = child, steps[1:]
         if not file or (file == importer and imported.name is None):
             return ()
+        exporting = self.tree.declaring(EXPORTS_MACRO + "::".join(steps))  # at the crate's root
+        file = next((one for one in exporting if self._root(one) == file), file)
         return [Target(file, ".".join(steps) or None)]
+
+    def _defining_macro(self, importer: str, name: str) -> list[str]:
+        """A module above the importer, or else the crate's only one, as `#[macro_use]` allows."""
+        files, lineage = self.tree.declaring(DEFINES_MACRO + name), self._lineage(importer)
+        if above := [file for file in lineage if file in files]:
+            return above[:1]
+        in_crate = [file for file in files if self._root(file) == lineage[-1]]
+        return in_crate if len(in_crate) == 1 else []
 
     def _start(self, importer: str | None, word: str) -> str | None:
         if importer:
@@ -96,8 +112,14 @@ class Crates(PlainResolver):
                 return self._parent(importer) if word == "super" else self._root(importer)
             if child := self._child(importer, word):
                 return child
-            if (folder := nearest(importer, self._crates)) is not None:
-                word = self._crates[folder].renamed.get(word, word)
+            folder = nearest(importer, self._crates)
+            dependencies = {} if folder is None else self._crates[folder].dependencies
+            if word in dependencies:
+                word = dependencies[word]
+            elif word not in self._libraries and word not in STANDARD:
+                # It came through `use super::*`, or is of the 2015 edition and starts at the root.
+                cousins = (self._child(above, word) for above in self._lineage(importer))
+                return next(filter(None, cousins), None)
         return self._first(self._libraries.get(word, ""))
 
     def _is_root(self, file: str) -> bool:
@@ -121,10 +143,15 @@ class Crates(PlainResolver):
         inside = (join(folder, name) for name in ("mod.rs", "lib.rs", "main.rs"))
         return self._first(f"{folder}.rs", *libraries, *inside)
 
+    def _lineage(self, file: str) -> list[str]:
+        """The file and the modules above it, up to the root of its crate."""
+        files = [file]
+        while (parent := self._parent(files[-1])) and parent not in files:
+            files.append(parent)
+        return files
+
     def _root(self, file: str) -> str:
-        while (parent := self._parent(file)) and parent != file:
-            file = parent
-        return file
+        return self._lineage(file)[-1]
 
     def _first(self, *files: str) -> str | None:
         return next(filter(self.tree.has, files), None)
@@ -133,4 +160,4 @@ class Crates(PlainResolver):
         return self._libraries
 
     def package_of(self, imported: Import) -> Iterable[str]:
-        return [imported.module.partition("::")[0]]
+        return [] if imported.module == MACRO else [imported.module.partition("::")[0]]

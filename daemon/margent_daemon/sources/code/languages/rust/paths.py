@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from margent_daemon.sources.code.facts import HERE, STAR, Facts, Name
+from margent_daemon.sources.code.languages.rust.crates import MACRO, STANDARD
 from margent_daemon.sources.code.lexical.grammar import child_of, part_of
 from margent_daemon.sources.code.lexical.reader import Reader
 from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, binding_of, extended
@@ -13,7 +14,9 @@ from margent_daemon.sources.code.syntax import line_of, text_of
 
 Path = tuple[str, ...]
 
-_STANDARD = ("std", "core", "alloc")
+WORDS = ("identifier", "type_identifier", "self", "super", "crate")
+PATHS = ("scoped_identifier", "scoped_type_identifier")
+
 _PRIMITIVE = re.compile(r"[iuf](\d+|size)|str|char|bool")
 
 
@@ -22,6 +25,8 @@ class PathReader(Reader):
         super().__init__()
         self._declarations: list[tuple[Node, Scope]] = []
         self._modules: dict[Scope, Path] = {}  # those written inline
+        self.variants: dict[Path, list[str]] = {}  # of each enum
+        self._enums: dict[Scope, list[Name]] = {}  # whose variants a block takes with `use E::*`
 
     def on_use_declaration(self, node: Node, scope: Scope) -> None:
         self._declarations.append((node, scope))  # it may name what is defined further down
@@ -53,12 +58,28 @@ class PathReader(Reader):
         for node, scope in self._declarations:
             for path, alias, line in _flattened(node):
                 self._use(self._from_file(path, scope), alias, scope, line)
+        for mention, _, line in self._mentions:
+            self._import_submodule(mention, line)
+            self._prefer_variant(mention)
         return super().settled()
 
+    def _import_submodule(self, mention: Mention, line: int) -> None:
+        """After `use a`, the path `a::b::C` imports from `a::b`."""
+        if mention.space != "type" or len(mention.path) < 3 or not mention.path[1].islower():
+            return
+        binding = binding_of(mention)
+        if binding and (name := binding.name) and name.root >= 0:
+            start = self.facts.imports[name.root]
+            steps = (start.module, start.name, *name.path, *mention.path[1:])
+            self._import(tuple(filter(None, steps)), line)
+
     def _use(self, path: Path, alias: str, scope: Scope, line: int) -> None:
+        if path[0] == "self" and path[1:] and path[1:] in self.variants and scope.prefix is None:
+            path = path[1:]
         local = binding_of(Mention(scope, path, 0, "type"))
         start = local.name if local else None
-        if alias == STAR:
+        is_of_block = scope.prefix is None and path[-1][:1].isupper()
+        if alias == STAR and not is_of_block:
             if path != ("self",):
                 whole = ("self", *path) if start and start.root == HERE else path
                 star = self.imported("::".join(whole), STAR, line)
@@ -66,8 +87,32 @@ class PathReader(Reader):
             return
         is_local = start and (start.root == HERE or self.facts.imports[start.root].name)
         name = extended(start, path[1:]) if start and is_local else self._import(path, line)
-        self._bind(alias, name, scope)
+        if alias == STAR:
+            self._take_variants(name, scope)
+        else:
+            self._bind(alias, name, scope)
         self.uses.add(name, "import", line)
+
+    def _take_variants(self, enum: Name, scope: Scope) -> None:
+        self._enums.setdefault(scope, []).append(enum)
+        for variant in self.variants.get(enum.path, ()) if enum.root == HERE else ():
+            scope.bind(variant, Binding(extended(enum, (variant,))))
+
+    def _prefer_variant(self, mention: Mention) -> None:
+        """After `use Frame::*`, `Data(x)` is a variant, though there is a type `Data` too."""
+        is_camel = len(mention.path) == 1 and not mention.path[0].isupper()
+        if is_camel and (variants := self.as_members(mention)):
+            binding = binding_of(mention)
+            if binding and binding.is_type and binding.name:
+                mention.scope.bind(mention.path[0], Binding(variants[0]))
+
+    def as_members(self, mention: Mention) -> list[Name]:
+        scope: Scope | None = mention.scope if mention.space == "any" else None
+        enums: list[Name] = []
+        while scope:
+            enums += self._enums.get(scope, ())
+            scope = scope.parent
+        return [extended(enum, mention.path) for enum in enums if mention.path[0][:1].isupper()]
 
     def _import(self, path: Path, line: int) -> Name:
         """Records a path's import up to its first type. The resolver finds the modules."""
@@ -90,7 +135,11 @@ class PathReader(Reader):
 
     def unbound(self, mention: Mention, line: int) -> Name | None:
         first = mention.path[0]
-        if first in _STANDARD or _PRIMITIVE.fullmatch(first):
+        if mention.space == "member":
+            return self.imported(MACRO, first, line)
+        if len(mention.path) == 1 and not first.isupper() and self.as_members(mention):
+            return None
+        if first in STANDARD or _PRIMITIVE.fullmatch(first):
             return None
         if mention.space == "type" and len(mention.path) > 1 and first.islower():
             return self._import(self._from_file(mention.path, mention.scope), line)

@@ -1,32 +1,39 @@
 """Reads Rust, with Diesel's tables."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 import tree_sitter_rust
 from tree_sitter import Node
 
 from margent_daemon.sources.code.facts import Table
-from margent_daemon.sources.code.languages.rust.crates import HAS_TESTS
-from margent_daemon.sources.code.languages.rust.paths import PathReader
+from margent_daemon.sources.code.languages.rust.crates import (
+    DEFINES_MACRO,
+    EXPORTS_MACRO,
+    HAS_TESTS,
+)
+from margent_daemon.sources.code.languages.rust.macros import MacroReader
+from margent_daemon.sources.code.languages.rust.paths import PATHS, WORDS
+from margent_daemon.sources.code.languages.rust.values import CONTAINERS, POINTERS
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
-from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope
+from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, stepped
 from margent_daemon.sources.code.syntax import line_of, text_of
 
-_WORDS = ("identifier", "type_identifier", "self", "super", "crate")
-_PATHS = ("scoped_identifier", "scoped_type_identifier")
+_ATTRIBUTE = re.compile(r"#\[(?:unsafe\()?([\w:]+)")
 
 
-class RustReader(PathReader):
+class RustReader(MacroReader):
     grammar = Grammar(
         language=tree_sitter_rust.language,
-        words=_WORDS,
-        accesses={"field_expression": ("value", "field")} | dict.fromkeys(_PATHS, ("path", "name")),
+        words=WORDS,
+        accesses={"field_expression": ("value", "field")} | dict.fromkeys(PATHS, ("path", "name")),
         wrappers={"generic_function": "function", "dynamic_type": "trait", "abstract_type": "trait"}
-        | dict.fromkeys(("generic_type", "generic_type_with_turbofish", "reference_type"), "type"),
+        | dict.fromkeys(("generic_type", "generic_type_with_turbofish", "reference_type"), "type")
+        | {"bounded_type": 0, "pointer_type": "type"},
         calls={"call_expression": "function"},
-        constructions={"struct_expression": "name"},
-        blocks={"block", "closure_expression", "if_expression", "while_expression", "match_arm"},
+        constructions={"struct_expression": "name", "type_cast_expression": "type"},
+        blocks={"block", "if_expression", "while_expression"},
         types={
             "struct_item": "struct",
             "union_item": "struct",
@@ -38,19 +45,23 @@ class RustReader(PathReader):
             "function_signature_item": "function",
             "const_item": "constant",
             "static_item": "variable",
-            "enum_variant": "constant",
             "type_item": "type",
             "associated_type": "type",
         },
         base_lists={"trait_bounds"},
         binders=dict.fromkeys(("let_declaration", "let_condition", "parameter"), Binder("pattern")),
         ignored={"inner_attribute_item", "lifetime", "label", "visibility_modifier"},
+        results=("return_type", "type"),
+        arrays={"array_type": "element"},
+        subscripts={"index_expression": 0},
+        containers=CONTAINERS,
+        pointers=POINTERS,
     )
 
     def spelled(self, node: Node, scope: Scope) -> tuple[Mention, list[Node]]:
         mention, rest = super().spelled(node, scope)
         is_path = (
-            node.type in _PATHS or (node.type == "generic_function" and child_of(node, *_PATHS))
+            node.type in PATHS or (node.type == "generic_function" and child_of(node, *PATHS))
         ) and mention.path[0]
         return mention._replace(space="type") if is_path else mention, rest
 
@@ -65,6 +76,7 @@ class RustReader(PathReader):
 
     def on_impl_item(self, node: Node, scope: Scope) -> None:
         type_, trait = self.type_named(part_of(node, "type"), scope), part_of(node, "trait")
+        body = part_of(node, "body")
         is_named = type_ and scope.prefix is not None
         inside = scope.inner(
             (*(scope.prefix or ()), type_.path[-1]) if type_ and is_named else None
@@ -73,11 +85,32 @@ class RustReader(PathReader):
         self._bind_self(inside, type_)
         if type_ and (base := self.type_named(trait, inside)):
             self.add_base(inside.prefix or (), base)
+            for item in body.named_children if body else ():  # the type may be another file's
+                name = text_of(part_of(item, "name"))
+                if item.type == "function_item" and (declared := stepped(base, name)):
+                    self.add_base((*(inside.prefix or ()), name), declared)
+        if text_of(trait).rpartition(":")[2] == "Deref":
+            target = child_of(body, "type_item")
+            if base := target and self.result_of(target, inside):
+                self.add_base(inside.prefix or (), base)
         self.visit(trait, inside, "inherit")
         self.visit_children(node, inside, trait)
 
+    def on_enum_variant(self, node: Node, scope: Scope) -> None:
+        """A variant has the members of its one value, or of its enum if it has no value."""
+        name, body = part_of(node, "name"), part_of(node, "body")
+        enum = Mention(scope, ("Self",), 0, "type")
+        values = body.children_by_field_name("type") if body else []
+        held = self.type_declared(values[0], scope) if len(values) == 1 else None
+        bases = [enum] if body is None else [held] if held else []
+        self.define(node, name, scope, "constant", bases, returns=enum if values else None)
+        self.variants.setdefault(scope.prefix or (), []).append(text_of(name))
+        inside = scope.inner(scope.prefix and (*scope.prefix, text_of(name)))
+        inside.lends_names = False
+        self.visit_children(node, inside, name)
+
     def on_field_declaration(self, node: Node, scope: Scope) -> None:
-        name, type_ = part_of(node, "name"), self.type_named(part_of(node, "type"), scope)
+        name, type_ = part_of(node, "name"), self.type_declared(part_of(node, "type"), scope)
         if scope.prefix:
             self.define(node, name, scope, "field", [type_] if type_ else [])
         self.visit_children(node, scope, name)
@@ -91,82 +124,25 @@ class RustReader(PathReader):
 
     def on_macro_definition(self, node: Node, scope: Scope) -> None:
         self.define(node, part_of(node, "name"), scope, "macro", until=child_of(node, "macro_rule"))
+        name = text_of(part_of(node, "name"))
+        if scope is self.top:
+            self.facts.namespaces.append(DEFINES_MACRO + name)
+            if "macro_export" in _attributes(node):
+                self.facts.namespaces.append(EXPORTS_MACRO + name)
+        for rule in node.named_children:
+            self.visit(part_of(rule, "right"), scope)
 
-    def on_attribute_item(self, node: Node, _scope: Scope) -> None:
-        if re.match(r"#\[(\w+::)*test\b", text_of(node)):
-            self.facts.namespaces = [HAS_TESTS]
-
-    def declare(self, name: Node, scope: Scope, type_: Mention | None, since: int = 0) -> None:
-        """Binds a pattern. By convention a capitalised name in one is a constant or a variant."""
-        pending = [name]
-        while pending:
-            node = pending.pop()
-            word = text_of(node) if node.type.endswith("identifier") else ""
-            if node.type in _PATHS or word[:1].isupper():
-                self.visit(node, scope)
-            elif node.type in ("identifier", "shorthand_field_identifier"):
-                scope.bind(word, Binding(None, type=type_ if node == name else None, since=since))
-            else:
-                pending += node.named_children
-
-    def type_made(self, value: Node | None, scope: Scope) -> Mention | None:
-        """Returns the type that a call makes, taking `T::new()` and `T::default()` for T."""
-        callee = part_of(value, "function") if value else None
-        if callee and callee.type in _PATHS and text_of(callee).endswith(("::new", "::default")):
-            return self.type_named(part_of(callee, "path"), scope)
-        return super().type_made(value, scope)
-
-    def on_for_expression(self, node: Node, scope: Scope) -> None:
-        self.declare_all(node, scope.inner(), Binder("pattern", value="value"))
-
-    def on_match_pattern(self, node: Node, scope: Scope) -> None:
-        guard = part_of(node, "condition")
-        self._patterns([child for child in node.named_children if child != guard], scope)
-        self.visit(guard, scope)
-
-    def on_closure_parameters(self, node: Node, scope: Scope) -> None:
-        self._patterns(node.named_children, scope)
-
-    def _patterns(self, nodes: list[Node], scope: Scope) -> None:
-        for node in nodes:
-            if node.type == "parameter":
-                self.visit(node, scope)
-            else:
-                self.declare(node, scope, None)
+    def on_attribute_item(self, node: Node, scope: Scope) -> None:
+        self.visit_children(node, scope)
+        if re.match(r"#\[(\w+::)*test\b", text_of(node)) and HAS_TESTS not in self.facts.namespaces:
+            self.facts.namespaces.append(HAS_TESTS)
 
     def on_macro_invocation(self, node: Node, scope: Scope) -> None:
-        macro, tokens = part_of(node, "macro"), child_of(node, "token_tree")
-        if tokens and text_of(macro) in ("table", "diesel::table"):
+        tokens = child_of(node, "token_tree")
+        if tokens and text_of(part_of(node, "macro")) in ("table", "diesel::table"):
             self._diesel_table(tokens)
         else:
-            self.visit(macro, scope, "call", "member")
-            self.visit(tokens, scope)
-
-    def on_token_tree(self, node: Node, scope: Scope) -> None:
-        """Reads the paths among a macro's arguments, which are only tokens."""
-        tokens = node.children
-        for at, token in enumerate(tokens):
-            if token.type == "token_tree":
-                self.visit(token, scope)
-            elif token.type in _WORDS and tokens[at - 1].type != "::":
-                self._path_among(tokens, at, scope)
-
-    def _path_among(self, tokens: list[Node], at: int, scope: Scope) -> None:
-        first, end = tokens[at], at + 1
-        path = [text_of(first)]
-        if tokens[at - 1].type == ".":
-            if tokens[at - 2].type in _WORDS:
-                return  # a step of a path that has been read
-            path.insert(0, "")
-        is_path = end < len(tokens) and tokens[end].type == "::"
-        while end + 1 < len(tokens) and tokens[end].type in ("::", "."):
-            if tokens[end + 1].type not in _WORDS:
-                break
-            path.append(text_of(tokens[end + 1]))
-            end += 2
-        is_call = end < len(tokens) and tokens[end].type == "token_tree"
-        mention = Mention(scope, tuple(path), first.start_byte, "type" if is_path else "any")
-        self.mention(mention, "call" if is_call else "other", line_of(first))
+            super().on_macro_invocation(node, scope)
 
     def _diesel_table(self, tokens: Node) -> None:
         name, block = child_of(tokens, "identifier"), part_of(tokens, -1)
@@ -174,3 +150,11 @@ class RustReader(PathReader):
             pairs = pairwise(block.children)
             columns = tuple(text_of(word) for word, after in pairs if after.type == "->")
             self.facts.tables.append(Table(text_of(name), line_of(name), columns))
+
+
+def _attributes(item: Node) -> Iterator[str]:
+    before = item.prev_named_sibling
+    while before and (before.is_extra or before.type == "attribute_item"):
+        if found := _ATTRIBUTE.match(text_of(before)):
+            yield found[1]
+        before = before.prev_named_sibling

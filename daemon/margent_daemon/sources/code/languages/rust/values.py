@@ -1,0 +1,149 @@
+"""The types of Rust's expressions and patterns, with what the standard containers do."""
+
+from tree_sitter import Node
+
+from margent_daemon.sources.code.facts import ITEM, MANY
+from margent_daemon.sources.code.languages.rust.paths import PATHS, PathReader
+from margent_daemon.sources.code.lexical.grammar import Binder, child_of, part_of
+from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, stepped
+from margent_daemon.sources.code.syntax import text_of
+
+POINTERS = {"Box", "Rc", "Arc", "Pin", "Cow", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard"}
+CONTAINERS = {"Option", "Result", "Vec", "VecDeque", "BinaryHeap", "Iterator", "IntoIterator"}
+CONTAINERS |= {"HashMap", "BTreeMap", "HashSet", "BTreeSet", "RefCell", "Mutex", "RwLock", "Poll"}
+
+# Methods of containers. Their steps lead nowhere from any other type.
+_OPENING = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut"
+_KEEPING = (
+    "as_ref as_mut as_deref as_deref_mut as_slice ok ok_or ok_or_else map_err context with_context"
+    " iter iter_mut into_iter values values_mut drain rev filter find cloned copied lock"
+    " first last last_mut get get_mut pop pop_front take skip take_while skip_while"
+)
+_STEPS = dict.fromkeys(_OPENING.split(), (ITEM,)) | dict.fromkeys(_KEEPING.split(), (ITEM, MANY))
+_STEPS["clone"] = ()
+_ITERATING = {"map", "map_or", "and_then", "filter", "filter_map", "flat_map", "for_each", "find"}
+_ITERATING |= {"any", "all", "position", "retain", "is_some_and", "sort_by_key"}
+_SAME_VALUE = {"reference_expression", "unary_expression", "parenthesized_expression"}
+_SAME_VALUE |= {"await_expression"}
+_SAME_PATTERN = {"ref_pattern", "mut_pattern", "reference_pattern", "or_pattern"}
+_SAME_PATTERN |= {"captured_pattern"}
+_MARKERS = {"Send", "Sync", "Sized", "Clone", "Copy", "Debug", "Display", "Default", "Unpin"}
+
+
+class ValueReader(PathReader):
+    def argument_held(self, generic: Node, arguments: Node) -> Node | None:
+        held = part_of(arguments, 0 if text_of(part_of(generic, "type")).endswith("Result") else -1)
+        return part_of(held, "type") if held and held.type == "type_binding" else held
+
+    def type_made(self, value: Node | None, scope: Scope) -> Mention | None:
+        if value is None:
+            return None
+        if value.type in _SAME_VALUE:
+            return self.type_within(part_of(value, -1), scope)
+        if value.type == "try_expression":
+            return stepped(self.type_within(part_of(value, 0), scope), ITEM)
+        if value.type == "index_expression" and child_of(value, "range_expression"):
+            return self.type_within(part_of(value, 0), scope)
+        callee = part_of(value, "function") if value.type == "call_expression" else None
+        receiver, method = _method(callee)
+        if method in _STEPS:
+            return stepped(self.type_within(receiver, scope), *_STEPS[method])
+        if callee and callee.type in PATHS:
+            owner, name = part_of(callee, "path"), text_of(part_of(callee, "name"))
+            if text_of(owner) in POINTERS and name in ("new", "clone"):
+                arguments = part_of(value, "arguments")
+                return self.type_within(arguments and part_of(arguments, 0), scope)
+            if name in ("default", "from") and text_of(owner)[:1].isupper():
+                return self.type_declared(owner, scope)
+        return super().type_made(value, scope)
+
+    def bind_bounded(self, name: Node | None, bounds: Node | None, scope: Scope) -> None:
+        """Declares a type parameter, with the members of its first trait that is no marker."""
+        traits = (self.type_declared(one, scope) for one in (bounds.children if bounds else ()))
+        trait = next((one for one in traits if one and one.path[-1] not in _MARKERS), None)
+        scope.bind(text_of(name), Binding(None, is_type=True, type=trait))
+
+    def on_type_parameter(self, node: Node, scope: Scope) -> None:
+        self.bind_bounded(part_of(node, "name"), part_of(node, "bounds"), scope)
+        self.visit_children(node, scope, part_of(node, "name"))
+
+    def on_where_predicate(self, node: Node, scope: Scope) -> None:
+        declared = scope.bindings.get(text_of(part_of(node, "left")))
+        if declared and declared[-1] == Binding(None, is_type=True):
+            self.bind_bounded(part_of(node, "left"), part_of(node, "bounds"), scope)
+        self.visit_children(node, scope)
+
+    def declare(self, name: Node, scope: Scope, type_: Mention | None, since: int = 0) -> None:
+        """Binds a pattern. By convention a capitalised name in one is a constant or a variant."""
+        pending = [(name, type_)]
+        while pending:
+            node, type_ = pending.pop()
+            word = text_of(node) if node.type.endswith("identifier") else ""
+            if node.type in PATHS or word[:1].isupper():
+                self.visit(node, scope)
+            elif node.type in ("identifier", "shorthand_field_identifier"):
+                scope.bind(word, Binding(None, type=type_, since=since))
+            elif node.type == "field_pattern" and (field := part_of(node, "name")):
+                self.mention_field(field, type_)
+                pending.append((part_of(node, "pattern") or field, stepped(type_, text_of(field))))
+            else:
+                type_ = self._type_inside(node, type_, scope)
+                pending += [(child, type_) for child in node.named_children]
+
+    def _type_inside(self, pattern: Node, type_: Mention | None, scope: Scope) -> Mention | None:
+        named = self.type_named(part_of(pattern, "type"), scope)
+        if pattern.type == "struct_pattern":
+            return named
+        if named and named.path[-1] in ("Some", "Ok", "Ready"):
+            return stepped(type_, ITEM)
+        if named and len(named.path) > 1 and named.path[-2][:1].isupper():
+            return named  # a variant, whose members are those of its one value
+        return type_ if pattern.type in _SAME_PATTERN else None
+
+    def on_for_expression(self, node: Node, scope: Scope) -> None:
+        self.declare_all(node, scope.inner(), Binder("pattern", is_loop=True))
+
+    def on_match_expression(self, node: Node, scope: Scope) -> None:
+        value, arms = part_of(node, "value"), part_of(node, "body")
+        type_ = self.type_made(value, scope)
+        self.visit(value, scope)
+        for arm in arms.named_children if arms else ():
+            inside, pattern = scope.inner(), child_of(arm, "match_pattern")
+            if pattern is None:
+                self.visit(arm, scope)
+                continue
+            guard = part_of(pattern, "condition")
+            for part in pattern.named_children:
+                if part != guard:
+                    self.declare(part, inside, type_)
+            self.visit(guard, inside)
+            self.visit_children(arm, inside, pattern)
+
+    def on_call_expression(self, node: Node, scope: Scope) -> None:
+        callee, arguments = part_of(node, "function"), part_of(node, "arguments")
+        receiver, method = _method(callee)
+        self.visit(callee, scope, "call")
+        for argument in arguments.named_children if arguments else ():
+            if argument.type == "closure_expression" and method in _ITERATING:
+                self._closure(argument, scope, stepped(self.type_made(receiver, scope), ITEM))
+            else:
+                self.visit(argument, scope)
+
+    def on_closure_expression(self, node: Node, scope: Scope) -> None:
+        self._closure(node, scope, None)
+
+    def _closure(self, node: Node, scope: Scope, given: Mention | None) -> None:
+        inside, parameters = scope.inner(), part_of(node, "parameters")
+        for parameter in parameters.named_children if parameters else ():
+            if parameter.type == "parameter":
+                self.visit(parameter, inside)
+            else:
+                self.declare(parameter, inside, given)
+        self.visit_children(node, inside, parameters)
+
+
+def _method(callee: Node | None) -> tuple[Node | None, str]:
+    """The receiver and the name, if a method is what is called."""
+    if callee is None or callee.type != "field_expression":
+        return None, ""
+    return part_of(callee, "value"), text_of(part_of(callee, "field"))
