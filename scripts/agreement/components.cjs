@@ -11,6 +11,7 @@ const options = {
   module: ts.ModuleKind.ESNext, moduleResolution: ts.ModuleResolutionKind.Bundler,
 };
 const units = new Map(); // by the name that TypeScript sees: {file, text, lineAt(offset)}
+const sources = new Map(); // each file's lines
 const lines = (text) => ts.createSourceMapSource("", text);
 
 function plain(name, file, text, firstLine = 1) {
@@ -54,7 +55,9 @@ function astro(name, file, text) {
 const suffixes = [".ts", ".tsx", ".js", ".mjs", ".vue", ".astro"];
 for (const name of ts.sys.readDirectory(root, suffixes, ["**/node_modules", "dist"])) {
   const read = { ".vue": vue, ".astro": astro }[path.extname(name)] ?? plain;
-  read(name, path.relative(root, name), fs.readFileSync(name, "utf8"));
+  const file = path.relative(root, name), text = fs.readFileSync(name, "utf8");
+  sources.set(file, text.split("\n"));
+  read(name, file, text);
 }
 const host = ts.createCompilerHost(options, true);
 host.fileExists = (name) => units.has(name) || ts.sys.fileExists(name);
@@ -62,15 +65,19 @@ host.readFile = (name) => units.get(name)?.text ?? ts.sys.readFile(name);
 const program = ts.createProgram([...units.keys()], options, host);
 const checker = program.getTypeChecker();
 
+const bare = (text) => text.replaceAll("-", "").toLowerCase();
+const lineOf = (file, line) => sources.get(file)[line - 1] ?? "";
+
 function placeOf(node) {
   const unit = units.get(node.getSourceFile().fileName), line = unit?.lineAt(node.getStart());
-  return line ? [unit.file, line] : undefined;
+  // Generated code maps to lines that do not spell the name.
+  return line && bare(lineOf(unit.file, line)).includes(bare(node.text)) && [unit.file, line];
 }
 
 /** The declaration that a symbol comes to, past imports and Vue's lists of a script's names. */
 function declarationOf(symbol) {
   if (symbol?.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
-  const found = symbol?.declarations?.[0];
+  const found = symbol?.declarations?.find(ts.isTypeElement) ?? symbol?.declarations?.[0];
   if (!found || !/\.vue\./.test(found.getSourceFile().fileName)) return found;
   if (ts.isShorthandPropertyAssignment(found))
     return declarationOf(checker.getShorthandAssignmentValueSymbol(found));
@@ -80,8 +87,8 @@ function declarationOf(symbol) {
 
 function isTopLevel(node) {
   while (ts.isBindingElement(node)) node = node.parent.parent;
-  const holder = ts.isVariableDeclaration(node) ? node.parent.parent?.parent : node.parent;
-  return holder && ts.isSourceFile(holder);
+  const statement = ts.isVariableDeclaration(node) ? node.parent.parent : node;
+  return !ts.isIterationStatement(statement) && statement.parent && ts.isSourceFile(statement.parent);
 }
 
 const symbols = new Map(), imports = [];
@@ -96,12 +103,11 @@ function described(node) {
     defined && { name, defined, is_member, uses: [], neutral: [] };
   const isDefault = ts.isExportAssignment(node) || node.name?.text?.endsWith("__AstroComponent_");
   if (isDefault && /\.(vue|astro)$/.test(file)) return symbol("default", [file, 1], false);
-  if (!file || !node.name || !ts.isMemberName(node.name) || node.name.text.startsWith("__VLS"))
-    return undefined;
+  if (!file || !node.name || !ts.isMemberName(node.name)) return undefined;
   if (isTopLevel(node)) return symbol(node.name.text, placeOf(node.name), false);
   const type = ts.isTypeLiteralNode(owner) ? owner.parent : owner;
   const isMember = ts.isClassElement(node) || ts.isTypeElement(node) || ts.isEnumMember(node);
-  if (isMember && type.name && !ts.isVariableDeclaration(type) && isTopLevel(type))
+  if (isMember && type.name && !ts.isVariableDeclaration(type) && isTopLevel(type) && placeOf(type.name))
     return symbol(`${type.name.text}.${node.name.text}`, placeOf(node.name), true);
 }
 
@@ -111,7 +117,7 @@ function note(node, symbol) {
   if (!known) return;
   const isNeutral =
     ts.findAncestor(node, (one) => ts.isImportDeclaration(one) || ts.isExportDeclaration(one)) ||
-    ts.isExportAssignment(parent) || ts.isJsxClosingElement(parent) ||
+    ts.isExportAssignment(parent) || /^\s*<\/[\w.-]+>\s*$/.test(lineOf(...place)) ||
     (parent.name === node && symbol.declarations.includes(parent));
   known[isNeutral ? "neutral" : "uses"].push(place);
 }
@@ -132,6 +138,9 @@ function visit(node, name, file) {
     if (isShorthand) note(node, checker.getShorthandAssignmentValueSymbol(node.parent));
     else note(node, checker.getSymbolAtLocation(node));
   }
+  // Vue writes `ref="x"` as a type in a comment.
+  for (const comment of name.includes(".vue.") ? (node.jsDoc ?? []) : [])
+    for (const tag of comment.tags ?? []) if (ts.isJSDocTypeTag(tag)) visit(tag, name, file);
   ts.forEachChild(node, (child) => void visit(child, name, file));
 }
 

@@ -54,7 +54,7 @@ class Markup:
                 self._expression()
             elif found["end"]:
                 self._next(_IN_TAG)
-                while tag in opened and opened.pop() != tag:
+                while opened and opened.pop() != tag:  # those within it may lack end tags
                     pass
             elif tag is not None and self._element(tag) and is_nested:
                 opened.append(tag)

@@ -2,12 +2,13 @@
 
 import re
 
-from margent_daemon.sources.code.facts import Facts
+from margent_daemon.sources.code.facts import HERE, Facts, Name
 from margent_daemon.sources.code.languages.astro.markup import Markup
 from margent_daemon.sources.code.languages.javascript.components import component_reading
 from margent_daemon.sources.code.languages.javascript.reader import facts_of, typescript_tree, walk
 from margent_daemon.sources.code.languages.javascript.scopes import Scope
 
+_CONVENTIONS = {"Props", "getStaticPaths", "prerender", "partial"}
 _FRONT_MATTER = re.compile(r"(?:\s|<!--.*?-->)*+---(.*?)^[ \t]*---", re.DOTALL | re.MULTILINE)
 
 
@@ -16,6 +17,8 @@ def read(text: str) -> Facts:
     if front := _FRONT_MATTER.match(text):
         code = "\n" * text.count("\n", 0, front.start(1)) + front[1]
         walk(reading, typescript_tree(code), reading.module)
+    for name in reading.definitions.keys() & _CONVENTIONS:
+        reading.amend(Name(HERE, (name,)), caller="Astro")
     markup = Markup(text, front.end() if front else 0)
     walk(reading, typescript_tree(markup.server.text()), reading.module)
     walk(reading, typescript_tree(markup.browser.text()), Scope(prefix=(), holds_vars=True))

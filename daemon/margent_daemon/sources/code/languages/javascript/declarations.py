@@ -77,8 +77,7 @@ def _variable(
         if own and typed:
             reading.types[".".join(own.path)] = [typed]
         if keys:
-            taken = source.member(*keys) if source.head else Reference(scope, whole, keys)
-            reading.uses.append((taken, "other", line_of(name)))
+            reading.uses.append((Reference(scope, whole, keys), "other", line_of(name)))
         elif keys == () and own and value:
             reading.named[nodes.unwrapped(value).id] = defined = own
     return defined
@@ -146,6 +145,8 @@ def _member(reading: Collector, member: Node, owner: Name, is_of_enum: bool) -> 
         kind = CONSTRUCTOR
     reading.named[member.id] = reading.define((*owner.path, key), kind, name, member)
     reading.owners[member.id] = owner
+    if decorator := next(nodes.decorators(member), None):
+        reading.amend(reading.named[member.id], caller=f"@{decorator[0]}")
 
 
 def field(reading: Collector, node: Node, scope: Scope) -> None:

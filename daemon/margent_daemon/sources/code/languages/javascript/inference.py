@@ -11,6 +11,7 @@ from margent_daemon.sources.code.syntax import text_of
 _DEEPEST = 8  # calls in a chain, or types in a type
 _LISTS = ("Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable")
 _SAME_MEMBERS = ("Promise", "Readonly", "Partial", "Required", "NonNullable", "Pick")
+_LIKE_THEIR_ARGUMENT = ("inject", "withDefaults", "reactive")  # Angular's, and Vue's
 _AROUND = ("type_annotation", "parenthesized_type", "readonly_type")
 
 
@@ -67,7 +68,10 @@ def _start_type(reading: Collector, node: Node, scope: Scope, depth: int) -> Ref
             inner, steps = field("object"), [ITEM]
         case "call_expression":
             inner, steps = field("function"), [CALL]
-            if inner and inner.type == "identifier" and inner.text == b"inject":
+            callee = text_of(inner) if inner and inner.type == "identifier" else ""
+            if callee == "defineProps" and (types := nodes.parts(field("type_arguments"))):
+                return named_type(reading, types[0], scope)
+            if callee in _LIKE_THEIR_ARGUMENT:
                 inner, steps = next(iter(nodes.arguments(node)), None), []
         case _:
             return None

@@ -16,7 +16,7 @@ def controller_routes(classes: Iterable[Node]) -> Iterator[Route]:
     for node in classes:
         prefixes = [
             prefix
-            for name, call in _decorators(node)
+            for name, call in nodes.decorators(node)
             if name in ("Controller", "JsonController")
             for prefix in _paths(call)
         ]
@@ -28,20 +28,11 @@ def controller_routes(classes: Iterable[Node]) -> Iterator[Route]:
 
 def _routes(member: Node, owner: str, prefixes: list[str]) -> Iterator[Route]:
     handler = f"{owner}.{nodes.field_text(member, 'name')}"
-    for name, call in _decorators(member):
+    for name, call in nodes.decorators(member):
         for path in _paths(call) if name in _METHODS else ():
             for prefix in prefixes:
                 whole = "/" + "/".join(filter(None, (prefix.strip("/"), path.strip("/"))))
                 yield Route(_METHODS[name], whole, line_of(call), handler, (owner, ""))
-
-
-def _decorators(node: Node) -> Iterator[tuple[str, Node]]:
-    """The name and call of each decorator. The grammars put them within a node or before it."""
-    found = node.children_by_field_name("decorator")
-    while (before := node.prev_named_sibling) and before.type in ("decorator", "comment"):
-        found.append(node := before)
-    for call in (call for decorator in reversed(found) for call in nodes.parts(decorator)):
-        yield nodes.field_text(call, "function").rpartition(".")[2], call
 
 
 def _paths(call: Node) -> list[str]:

@@ -85,6 +85,15 @@ def returned(function: Node) -> list[Node]:
     return [unwrapped(value) for statement in statements for value in parts(statement)]
 
 
+def decorators(node: Node) -> Iterator[tuple[str, Node]]:
+    """The name and call of each decorator. The grammars put them within a node or before it."""
+    found = node.children_by_field_name("decorator")
+    while (before := node.prev_named_sibling) and before.type in ("decorator", "comment"):
+        found.append(node := before)
+    for call in (call for decorator in reversed(found) for call in parts(decorator)):
+        yield text_of(call.child_by_field_name("function") or call).rpartition(".")[2], call
+
+
 def loaded_module(node: Node) -> str | None:
     """The `x` of `require("x")` or `import("x")`."""
     callee = node.child_by_field_name("function") if node.type == "call_expression" else None

@@ -16,13 +16,15 @@ _DEEPEST = 4  # literals within a literal
 def literal(reading: Collector, node: Node, scope: Scope) -> None:
     """Reads an object literal. One that is returned or passed is of the definition around it."""
     reading.visit(node.named_children, scope)
-    if node.id in reading.settled:
+    if node.id in reading.settled or not _has_methods(node):
         return
     owner, caller = reading.named.get(node.id), reading.handed_to.get(node.id, "")
     if owner is None:
         owner, caller = _handed_over(reading, node, scope)
-    for key, member in nodes.entries(node).items() if owner else ():
-        if not owner or "." in key:
+    if owner is None:
+        return
+    for key, member in nodes.entries(node).items():
+        if "." in key:  # computed, or a path
             continue
         if kind_of(member) == "function":
             kind, whole = "method", nodes.entry_of(member)
@@ -48,7 +50,7 @@ def _handed_over(reading: Collector, node: Node, scope: Scope) -> tuple[Name | N
     """Whose methods a literal's are, and what may call them unseen."""
     holder = nodes.holder_of(node)
     if holder.type in ("return_statement", "arrow_function") and scope.within:
-        return scope.within, f"what {scope.within.path[-1]} gives it to"
+        return scope.within, f"What gets it from {scope.within.path[-1]}"
     if holder.type != "arguments" or not holder.parent:
         return None, ""
     callee = holder.parent.named_children[0]
