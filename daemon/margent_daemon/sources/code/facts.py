@@ -65,6 +65,17 @@ class Definition(Struct, array_like=True, frozen=True, gc=False):
     returns: Name | None = None  # the type of what a call of it gives
     caller: str = ""  # what calls it without naming it: "The runtime", "@GetMapping"
     provides: tuple[str, ...] = ()  # the names by which tests ask for this fixture
+    extends: Name | None = None  # the type to which an extension is added; UNKNOWN for any
+
+
+class Alias(Struct, array_like=True, frozen=True, gc=False):
+    """A member that only the compiler writes, such as the `getIsbn` of a field `isbn`."""
+
+    name: str  # qualified within the file
+    means: str | None = None  # the definition that a use of it uses
+    type: Name | None = None  # its own, or its result's
+    is_method: bool = False
+    is_foreign: bool = False  # only the family's other languages see it
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False):
@@ -131,3 +142,4 @@ class Facts(Struct, array_like=True):
     # The types of members that have no definition, such as `Order.cart` after `self.cart = Cart()`.
     fields: dict[str, tuple[Name, ...]] = {}
     plugins: list[int] = []  # imports whose fixtures it passes on
+    aliases: list[Alias] = []

@@ -50,12 +50,12 @@ class Resolution:
 
     def definition(self, symbol: Symbol) -> Definition | None:
         """The first definition of its name. Overloads and a field may share one."""
-        return next(iter(self._namesakes(symbol)), None)
+        return next(iter(self.namesakes(symbol)), None)
 
     def is_type(self, symbol: Symbol) -> bool:
-        return any(one.kind not in _VALUES for one in self._namesakes(symbol))
+        return any(one.kind not in _VALUES for one in self.namesakes(symbol))
 
-    def _namesakes(self, symbol: Symbol) -> Sequence[Definition]:
+    def namesakes(self, symbol: Symbol) -> Sequence[Definition]:
         return self._definitions(module_of(symbol)).get(symbol.name or "", ())
 
     def steps(self, module: Symbol, name: Name) -> list[Meaning]:
@@ -215,7 +215,7 @@ class Resolution:
     def _result(self, called: Symbol) -> Meaning:
         if called.name is None:
             return self._members(self.as_value(called), CALL)
-        written = {one.returns for one in self._namesakes(called) if one.returns}
+        written = {one.returns for one in self.namesakes(called) if one.returns}
         if not written and self.is_type(called):
             return [called]
         if not written:  # a variable whose type is that of a function
@@ -225,13 +225,13 @@ class Resolution:
         return types.pop() if len(types) == 1 else ()
 
     def _returns(self, symbol: Symbol) -> bool:
-        return any(one.returns for one in self._namesakes(symbol))
+        return any(one.returns for one in self.namesakes(symbol))
 
     def _types(self, of: Symbol, name: Name) -> Meaning:
         return [one for meant in self.meaning(module_of(of), name) for one in self.as_value(meant)]
 
     def _bases(self, owner: Symbol) -> Meaning:
-        names = [name for one in self._namesakes(owner) for name in one.bases]
+        names = [name for one in self.namesakes(owner) for name in one.bases]
         names += owner.codebase.facts(owner.file).fields.get(owner.name or "", ())
         return [base for name in names for base in self._types(owner, name)]
 
@@ -283,6 +283,13 @@ def _field(owner: Symbol, name: str) -> Meaning:
 
 def _by_name(module: Symbol) -> dict[str, list[Definition]]:
     definitions: dict[str, list[Definition]] = {}
-    for definition in module.codebase.facts(module.file).definitions:
+    facts = module.codebase.facts(module.file)
+    for definition in facts.definitions:
         definitions.setdefault(definition.name, []).append(definition)
+    for alias in facts.aliases:  # each stands where its definition does, or else its class
+        for model in definitions.get(alias.means or alias.name.rpartition(".")[0], [])[:1]:
+            returns = alias.type if alias.is_method else None
+            bases = (alias.type,) if alias.type and not returns else ()
+            generated = replace(model, name=alias.name, bases=bases, returns=returns)
+            definitions.setdefault(alias.name, []).append(generated)
     return definitions

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from margent_daemon.sources.code.discovery import language_of
 from margent_daemon.sources.code.facts import (
     AUTOUSE,
     CONSTRUCTOR,
@@ -20,7 +21,8 @@ from margent_daemon.sources.code.facts import (
     UseKind,
 )
 from margent_daemon.sources.code.graph.linked_uses import LinkedUses
-from margent_daemon.sources.code.graph.reach import Reach
+from margent_daemon.sources.code.graph.extensions import Extension
+from margent_daemon.sources.code.graph.reach import Reach, aliases_of
 from margent_daemon.sources.code.graph.resolution import Meaning, Resolution
 from margent_daemon.sources.code.graph.symbols import Codebase, Symbol, last_part
 
@@ -95,6 +97,18 @@ class _Search:
         self._provides = definition.provides if definition else ()
         self._reach = Reach(symbol, resolution, symbol.__eq__)
         self._names = self._reach.names
+        self._extension = Extension(symbol, resolution)
+        aliases = aliases_of(symbol)
+        self._at_home = {
+            symbol,
+            *(symbol._replace(name=a.name) for a in aliases if not a.is_foreign),
+        }
+        self._abroad = {symbol, *(symbol._replace(name=a.name) for a in aliases)}
+        for alias in self._abroad - {symbol}:
+            self._overridden.update(resolution.overridden(alias))
+        # To Kotlin, `total` is Java's `getTotal()` rather than the private field behind it.
+        others = symbol.codebase.facts(symbol.file).aliases
+        self._abroad -= {symbol for one in others if one.is_foreign and one.name == symbol.name}
 
     def usages(self) -> Iterator[Usage]:
         for module in self._reach.modules:
@@ -117,7 +131,9 @@ class _Search:
         first = use.implied + 1 if use.implied or use.is_root_implied else 0
         named = zip(steps[first:], ("", *use.name.path)[first:], strict=False)
         written = [meaning for meaning, step in named if step not in UNNAMED]
-        if any(self._symbol in meaning for meaning in written):
+        is_home = language_of(module.file) is language_of(self._symbol.file)
+        same = self._at_home if is_home else self._abroad
+        if not all(map(same.isdisjoint, written)):
             return not use.is_string
         if DEFAULT in self._names and self._uses_default(use, steps):
             return True
@@ -129,6 +145,9 @@ class _Search:
         if self._overridden and any(self._overridden.intersection(meaning) for meaning in written):
             return False  # the receiver may be of the subclass
         unknown = use.name.path[len(steps) - 1 :]
+        unwritten = max(use.implied - len(steps) + 1, 0)
+        if self._extension.extended and self._name in unknown[unwritten:]:
+            return self._extension.is_meant(module, use.name, steps)
         if not self._is_member:
             is_unbound = use.name.root == FREE and len(steps) == 1
             return False if is_unbound and unknown[:1] == (self._name,) else None
@@ -136,8 +155,8 @@ class _Search:
         is_of_a_value = is_of_a_value or not UNNAMED.isdisjoint(use.name.path)
         # What lies outside the code may hold a value of the project's: `request.user.save()`.
         is_of_a_value = is_of_a_value or (use.name.root >= 0 and self._name in unknown[1:])
-        unwritten = max(use.implied - len(steps) + 1, 0)
-        return False if is_of_a_value and self._name in unknown[unwritten:] else None
+        names = (last_part(one.name or "") for one in same)
+        return False if is_of_a_value and any(n in unknown[unwritten:] for n in names) else None
 
     def _uses_default(self, use: Use, steps: list[Meaning]) -> bool:
         """Whether a module in the name stands for the symbol, as after `module.exports = x`."""

@@ -1,11 +1,12 @@
 """The arguments of Java's and Kotlin's annotations and C#'s attributes, which are written alike."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-_TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|[\w.]+|::|\S', re.DOTALL)
+_TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|\$?"(?:\\.|[^"\\])*"|[\w.]+|::|\S', re.DOTALL)
 _TEMPLATE = re.compile(r"(?<!\\)\$(?:(\w+)|\{([\w.]+)\})")
+_INTERPOLATION = re.compile(r"\{([\w.]+)\}|([{}])\2")  # in C#'s $"..."
 _LONGEST = 500  # characters of a text that is pieced together from constants
 
 Value = list[str]  # the quoted strings and the names that `+` joins
@@ -24,6 +25,13 @@ class Annotation(NamedTuple):
         return [value[-1].rpartition(".")[2].strip('"') for value in self.values(*keys)]
 
 
+class Annotated(NamedTuple):
+    name: str  # of a definition
+    line: int
+    own: Sequence[Annotation]
+    around: Sequence[Annotation]  # of its class
+
+
 def annotation_in(text: str, line: int = 0) -> Annotation:
     head, _, listed = text.partition("(")
     tokens = [token for token in _TOKEN.findall(listed) if not token.startswith(("//", "/*"))]
@@ -31,7 +39,7 @@ def annotation_in(text: str, line: int = 0) -> Annotation:
     key, depth, is_joined = "", 0, False
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
         depth += (token in "([{") - (token in ")]}")
-        is_value = token[0] in '"_' or token[0].isalnum()
+        is_value = token[-1] == '"' or token[0] == "_" or token[0].isalnum()
         if token == "," and not depth:
             key = ""
         elif is_value and following in ("=", ":") and not depth:
@@ -41,7 +49,7 @@ def annotation_in(text: str, line: int = 0) -> Annotation:
             if not (is_joined and values):
                 values.append([])
             values[-1].append(token)
-        is_joined = token == "+" or (is_joined and token in "@$")
+        is_joined = token == "+" or (is_joined and token == "@")
     return Annotation(re.split(r"[@.:]", head)[-1].strip(), arguments, line)
 
 
@@ -67,6 +75,8 @@ class Constants:
         return "".join(map(self._piece, value))[:_LONGEST]
 
     def _piece(self, token: str) -> str:
+        if token.startswith('$"'):
+            return _INTERPOLATION.sub(lambda found: found[2] or self._piece(found[1]), token[2:-1])
         if token[0] == '"' and self._has_templates:
             text = _TEMPLATE.sub(lambda found: self._piece(found[1] or found[2]), token[1:-1])
             return text.replace("\\$", "$").replace("\\\\", "\\")

@@ -1,7 +1,7 @@
 """Gathers what a walk finds, and turns it into Facts once every scope is known."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import ClassVar
 
@@ -107,16 +107,16 @@ class Collector:
         definitions = self.facts.definitions
         for index, definition in enumerate(definitions):
             bases = chain.from_iterable(self._bases.pop(definition.name, ()))
-            names = (name for base in bases for name in self._meanings(base, definition.line))
-            results = self._meanings(self._results.get(index), definition.line)
+            names = (name for base in bases for name in self.meanings(base, definition.line))
+            results = self.meanings(self._results.get(index), definition.line)
             returns = results[-1] if results else None
             definitions[index] = replace(definition, bases=tuple(names), returns=returns)
         for mention, kind, line in self._mentions:
-            self._record(mention, kind, line)
+            self.record(mention, kind, line)
         self.facts.uses = self.uses.collected()
         return self.facts
 
-    def _meanings(self, mention: Mention | None, line: int) -> list[Name]:
+    def meanings(self, mention: Mention | None, line: int) -> list[Name]:
         """The names that lead to a value's members, through the variables and calls before it."""
         steps: tuple[str, ...] = ()
         for _ in range(_MOST_STEPS):
@@ -132,40 +132,33 @@ class Collector:
             mention = binding.type
         return []
 
-    def as_members(self, mention: Mention) -> list[Name]:
-        """What an undeclared name means if it is a member of a type whose members are in scope."""
-        owner = mention.scope.owner
-        if owner and owner.prefix and self.may_be_member(mention, owner):
-            return [Name(HERE, owner.prefix + mention.path)]
-        return []
-
-    def _record(self, mention: Mention, kind: UseKind, line: int) -> None:
+    def record(self, mention: Mention, kind: UseKind, line: int) -> None:
         binding, members = _start_of(mention), mention.path[1:]
         if binding is None:
-            for name in self.as_members(mention):
-                self.uses.add(name, kind, line, len(name.path) - len(mention.path), True)
+            for member in self.as_members(mention):
+                self.uses.add(member, kind, line, len(member.path) - len(mention.path), True)
             if name := self.unbound(mention, line):
                 self.uses.add(name, kind, line)
         elif binding.name:
             name = binding.name  # `save()` does not write the `Order` of `Order.save`
             implied, is_root_implied = max(len(name.path) - 1, 0), bool(name.path)
             self.uses.add(extended(name, members), kind, line, implied, is_root_implied)
-        elif members and (owners := self._meanings(binding.type, line)):
+        elif members and (owners := self.meanings(binding.type, line)):
             for owner in owners:
                 self.uses.add(extended(owner, members), kind, line, len(owner.path), True)
         else:
-            for position, member in enumerate(members, 1):
-                if member not in UNNAMED:
+            for position, step in enumerate(members, 1):
+                if step not in UNNAMED:
                     step_kind = kind if position == len(members) else "other"
-                    self.uses.add(Name(UNKNOWN, (member,)), step_kind, line)
+                    self.uses.add(Name(UNKNOWN, (step,)), step_kind, line)
 
     def unbound(self, mention: Mention, _line: int) -> Name | None:
         """What a name means that nothing in the file declares."""
         return meaning_of(mention)
 
-    def may_be_member(self, _mention: Mention, _owner: Scope) -> bool:
-        """Whether such a name may be a member that its class gets from another file."""
-        return False
+    def as_members(self, _mention: Mention) -> Iterable[Name]:
+        """The members that such a name may be, which its class gets from other files."""
+        return ()
 
 
 def _start_of(mention: Mention) -> Binding | None:

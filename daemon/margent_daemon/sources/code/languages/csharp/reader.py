@@ -3,75 +3,57 @@
 import re
 from collections.abc import Iterable
 
-import tree_sitter_c_sharp
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import STAR, Name, Table
+from margent_daemon.sources.code.facts import STAR, Name, Route, Table
+from margent_daemon.sources.code.languages.csharp.expressions import ExpressionReader
 from margent_daemon.sources.code.languages.csharp.namespaces import (
     GLOBAL_NAMESPACE,
     GLOBAL_USING,
     TYPE,
 )
-from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
+from margent_daemon.sources.code.languages.csharp.routes import Endpoints, routes_of
+from margent_daemon.sources.code.lexical.annotations import (
+    Annotated,
+    Annotation,
+    annotation_in,
+    named,
+)
+from margent_daemon.sources.code.lexical.grammar import Binder, child_of, part_of
 from margent_daemon.sources.code.lexical.layout import prefixes
-from margent_daemon.sources.code.lexical.reader import Reader
 from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, extended
 from margent_daemon.sources.code.syntax import line_of, text_of
 
 _NOT_A_COLUMN = re.compile(r"\b(NotMapped|static|virtual|I?List<|ICollection<)")
 
 
-class CSharpReader(Reader):
-    grammar = Grammar(
-        language=tree_sitter_c_sharp.language,
-        words={"identifier", "this", "base"},
-        accesses={
-            "member_access_expression": ("expression", "name"),
-            "member_binding_expression": ("expression", "name"),
-            "qualified_name": ("qualifier", "name"),
-        },
-        wrappers={
-            "generic_name": 0,
-            "nullable_type": 0,
-            "alias_qualified_name": "name",
-            "parenthesized_expression": 0,
-            "primary_constructor_base_type": "type",
-        },
-        calls={"invocation_expression": "function", "object_creation_expression": "type"},
-        constructions={"object_creation_expression": "type", "cast_expression": "type"},
-        blocks={"block", "for_statement", "catch_clause", "using_statement", "lambda_expression"}
-        | {"anonymous_method_expression", "switch_expression_arm", "query_expression"}
-        | {"operator_declaration", "conversion_operator_declaration", "indexer_declaration"},
-        types={
-            "class_declaration": "class",
-            "record_declaration": "class",
-            "struct_declaration": "struct",
-            "interface_declaration": "interface",
-            "enum_declaration": "enum",
-        },
-        functions={
-            "method_declaration": "method",
-            "local_function_statement": "function",
-            "constructor_declaration": "constructor",
-            "event_declaration": "field",
-            "enum_member_declaration": "constant",
-            "delegate_declaration": "type",
-        },
-        base_lists={"base_list"},
-        binders=dict.fromkeys(
-            {"catch_declaration", "declaration_expression", "declaration_pattern"}
-            | {"tuple_pattern", "from_clause", "tuple_element"},
-            Binder(),
-        ),
-        decorations={"attribute_list"},
-        implicit_this=True,
-    )
+class CSharpReader(ExpressionReader):
+    inert = frozenset({"Obsolete", "MethodImpl", "Pure", "SuppressMessage", "DebuggerStepThrough"})
 
     def __init__(self) -> None:
         super().__init__()
         self._namespaces: dict[Scope, str] = {}
         self._known: set[str] = set()  # namespaces that the file names, and those around them
-        self._partial: set[Scope] = set()
+        self._endpoints = Endpoints(self.constants)
+        self._inherited: dict[str, list[Annotation]] = {}  # each class's `[Route]`s
+
+    def annotations_of(self, node: Node) -> list[Annotation]:
+        lists = (child for child in node.children if child.type == "attribute_list")
+        written = (one for listed in lists for one in listed.children if one.type == "attribute")
+        found = (annotation_in(text_of(one), line_of(one)) for one in written)
+        return [one._replace(name=one.name.removesuffix("Attribute")) for one in found]
+
+    def shown(self, annotation: Annotation) -> str:
+        return f"[{annotation.name}]"
+
+    def routes_of(self, method: Annotated) -> Iterable[Route]:
+        return routes_of(method, self.constants)
+
+    def on_invocation_expression(self, node: Node, scope: Scope) -> None:
+        self.facts.routes += self._endpoints.routes(node)
+        callee = part_of(node, "function")
+        self.visit(callee, scope, "call", "any")
+        self.visit_children(node, scope, callee)
 
     def on_namespace_declaration(self, node: Node, scope: Scope) -> None:
         name, inside = part_of(node, "name"), scope.inner(()) if part_of(node, "body") else scope
@@ -111,9 +93,6 @@ class CSharpReader(Reader):
             return extended(self.imported(".".join(path[:at]), path[at], line), path[at + 1 :])
         return super().unbound(mention, line)
 
-    def may_be_member(self, mention: Mention, owner: Scope) -> bool:
-        return mention.space != "type" and (bool(owner.bases) or owner in self._partial)
-
     def bases_in(self, listed: Node) -> Iterable[Node]:
         return (base for base in listed.named_children if base.type != "comment")
 
@@ -122,27 +101,54 @@ class CSharpReader(Reader):
         if scope.prefix == ():
             namespace = self._namespaces.get(scope, "")
             self._declares(namespace or GLOBAL_NAMESPACE, TYPE + f"{namespace}.{model}".lstrip("."))
-        if any(text_of(child) == "partial" for child in node.children if child.type == "modifier"):
-            self._partial.add(inside)
+        if "partial" in _modifiers(node):
+            self.open.add(inside)
+        own = named(self.annotations[inside], "Route")
+        if inside.bases and not own:
+            own = self._inherited.get(inside.bases[0].path[-1], [])
+            self.annotations[inside] += own
+        self._inherited[model] = own
         if name := _named_by("Table", node):
             self.facts.tables.append(Table(name, line_of(node), _columns(node), model))
         return inside
 
+    def define_function(self, node: Node, scope: Scope, kind: str) -> Scope:
+        count, modifiers = len(self.facts.definitions), _modifiers(node)
+        inside = super().define_function(node, scope, kind)
+        first = child_of(part_of(node, "parameters"), "parameter")
+        if first and "this" in _modifiers(first) and count < len(self.facts.definitions):
+            self.extend(self.type_declared(part_of(first, "type"), inside))
+        if kind == "method" and "public" in modifiers and self._may_be_action(node, modifiers):
+            self.note_handler(node, text_of(part_of(node, "name")), scope)
+        if listed := part_of(node, "parameters"):  # a `params` one has no node of its own
+            for name in listed.children_by_field_name("name"):
+                self.declare(name, inside, self.type_declared(part_of(listed, "type"), inside))
+        return inside
+
+    def _may_be_action(self, method: Node, modifiers: set[str]) -> bool:
+        is_hook = "override" in modifiers and not self.annotations_of(method)
+        return "static" not in modifiers and not is_hook
+
     def on_property_declaration(self, node: Node, scope: Scope) -> None:
         name, written = part_of(node, "name"), part_of(node, "type")
-        type_ = self.type_named(written, scope)
+        type_ = self.type_declared(written, scope)
         self.define(node, name, scope, "property", [type_] if type_ else [])
-        self.visit_children(node, scope.inner(), name)
+        inside = scope.inner()
+        inside.bind("value", Binding(None, type=type_))
+        self.visit_children(node, inside, name)
         if entity := re.fullmatch(r"DbSet<([\w.]+)>\??", text_of(written)):
             self.facts.tables.append(Table(text_of(name), line_of(node), model=entity[1]))
 
     def on_variable_declaration(self, node: Node, scope: Scope) -> None:
-        written = self.type_named(part_of(node, "type"), scope)
+        written = self.type_declared(part_of(node, "type"), scope)
         self.visit(part_of(node, "type"), scope, space="type")
         for declarator in node.named_children[1:]:
             name = part_of(declarator, "name")
             value = next((c for c in reversed(declarator.named_children) if c != name), None)
             type_ = written or self.type_made(value, scope)
+            self._endpoints.assign(text_of(name), value)
+            if value and node.parent and "const" in _modifiers(node.parent):
+                self.constants.add(text_of(name), text_of(value))
             if scope.prefix:
                 field = node.parent or node
                 self.define(field, name, scope, "field", [type_] if type_ else [], until=value)
@@ -151,36 +157,16 @@ class CSharpReader(Reader):
             self.visit_children(declarator, scope, name)
 
     def on_parameter(self, node: Node, scope: Scope) -> None:
+        self._endpoints.assign(text_of(part_of(node, "name")), None)
         owner = node.parent.parent if scope.prefix and node.parent else None
         if owner and owner.type == "record_declaration":
             self.on_property_declaration(node, scope)
         else:
             self.declare_all(node, scope, Binder())
 
-    def on_implicit_parameter(self, node: Node, scope: Scope) -> None:
-        self.declare(node, scope, None)
 
-    def on_foreach_statement(self, node: Node, scope: Scope) -> None:
-        self.declare_all(node, scope.inner(), Binder("left", value="right"))
-
-    def on_argument(self, node: Node, scope: Scope) -> None:
-        self.visit_children(node, scope, part_of(node, "name"))
-
-    def on_attribute(self, node: Node, scope: Scope) -> None:
-        if named := self.type_named(part_of(node, "name"), scope):
-            long = (*named.path[:-1], named.path[-1] + "Attribute")
-            self.mention(named._replace(path=long), "other", line_of(node))
-        self.visit_children(node, scope)
-
-    def on_initializer_expression(self, node: Node, scope: Scope) -> None:
-        owner = self.type_made(node.parent, scope)
-        for element in node.named_children:
-            member = part_of(element, "left") if element.type == "assignment_expression" else None
-            if member and member.type == "identifier":
-                self.mention_field(member, owner)
-                self.visit(part_of(element, "right"), scope)
-            else:
-                self.visit(element, scope)
+def _modifiers(node: Node) -> set[str]:
+    return {text_of(child) for child in node.children if child.type == "modifier"}
 
 
 def _named_by(attribute: str, node: Node) -> str | None:

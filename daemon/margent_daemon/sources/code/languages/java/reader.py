@@ -1,176 +1,132 @@
-"""Reads Java, with JPA's entities."""
+"""Reads Java's declarations."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 
-import tree_sitter_java
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import STAR, Name, Table
-from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
-from margent_daemon.sources.code.lexical.reader import Reader
+from margent_daemon.sources.code.facts import STAR, Facts, Name
+from margent_daemon.sources.code.languages.java import accessors, entities
+from margent_daemon.sources.code.languages.java.expressions import ExpressionReader
+from margent_daemon.sources.code.lexical.annotations import Annotation
+from margent_daemon.sources.code.lexical.grammar import Binder, child_of, part_of
 from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, extended
 from margent_daemon.sources.code.syntax import line_of, text_of
 
-_NOT_A_COLUMN = re.compile(r"\b(static|transient|Transient|OneToMany|ManyToMany)\b")
 
+class JavaReader(ExpressionReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._has_lombok = False
+        self._fields: list[tuple[int, list[Annotation], Scope]] = []  # by their positions
+        self._classes: list[tuple[int, Scope]] = []
 
-class JavaReader(Reader):
-    grammar = Grammar(
-        language=tree_sitter_java.language,
-        words={"identifier", "type_identifier", "this", "super"},
-        accesses={
-            "field_access": ("object", "field"),
-            "method_reference": (0, -1),
-            "scoped_identifier": ("scope", "name"),
-            "scoped_type_identifier": (0, -1),
-        },
-        wrappers={"generic_type": 0, "parenthesized_expression": 0},
-        calls={"object_creation_expression": "type"},
-        constructions={"object_creation_expression": "type", "cast_expression": "type"},
-        blocks={"block", "for_statement", "catch_clause", "try_with_resources_statement"}
-        | {"switch_block", "switch_rule", "constructor_body"},
-        types={
-            "class_declaration": "class",
-            "record_declaration": "class",
-            "interface_declaration": "interface",
-            "annotation_type_declaration": "interface",
-            "enum_declaration": "enum",
-        },
-        functions={
-            "method_declaration": "method",
-            "annotation_type_element_declaration": "method",
-            "constructor_declaration": "constructor",
-            "compact_constructor_declaration": "constructor",
-            "enum_constant": "constant",
-        },
-        base_lists={"superclass", "super_interfaces", "extends_interfaces"},
-        binders={
-            "catch_formal_parameter": Binder(),
-            "resource": Binder(),
-            "variable_declarator": Binder(),
-            "instanceof_expression": Binder(type="right"),
-        },
-        ignored={"module_declaration", "break_statement", "continue_statement"},
-        decorations={"annotation", "marker_annotation"},
-        implicit_this=True,
-    )
+    def read(self, text: str) -> Facts:
+        self._has_lombok = "lombok." in text
+        facts = super().read(text)
+        definitions = facts.definitions
+        for at, inside in self._classes:
+            facts.aliases += accessors.lombok_builder(definitions[at], self.annotations[inside])
+        for at, own, inside in self._fields:
+            field = accessors.Field(definitions[at], own, self.annotations[inside])
+            facts.aliases += accessors.lombok_members(field)
+        written = {one.name for one in definitions if one.kind == "method"}
+        facts.aliases = [alias for alias in facts.aliases if alias.name not in written]
+        facts.aliases += accessors.as_properties(definitions)
+        return facts
 
-    def on_package_declaration(self, node: Node, _scope: Scope) -> None:
-        self.facts.namespaces.append(text_of(part_of(node, -1)))
+    def on_package_declaration(self, node: Node, scope: Scope) -> None:
+        self.visit_children(node, scope, part_of(node, -1))
+        self.package = text_of(part_of(node, -1))
+        self.facts.namespaces.append(self.package)
 
     def on_import_declaration(self, node: Node, scope: Scope) -> None:
-        written = child_of(node, "scoped_identifier", "identifier")
-        if written is None:
-            return
-        path, line = self.spelled(written, scope)[0].path, line_of(node)
-        if child_of(node, "asterisk"):
-            self.imported(".".join(path), STAR, line)
-            return
-        name = self._qualified(path, _class_position(path) or len(path) - 1, line)
-        scope.bind(path[-1], Binding(name, is_type=True))
-        self.uses.add(name, "import", line)
-
-    def _qualified(self, path: tuple[str, ...], at: int, line: int) -> Name:
-        return extended(self.imported(".".join(path[:at]), path[at], line), path[at + 1 :])
+        if written := child_of(node, "scoped_identifier", "identifier"):
+            path, line = self.spelled(written, scope)[0].path, line_of(node)
+            if child_of(node, "asterisk"):
+                self.imported(".".join(path), STAR, line)
+            else:
+                self.bind_import(path, path[-1], scope, line)
 
     def unbound(self, mention: Mention, line: int) -> Name | None:
-        at = _class_position(mention.path)
-        if at > 1 or (at and mention.space == "type"):
-            return self._qualified(mention.path, at, line)
+        if mention.path[0].endswith("Kt"):  # the class of a Kotlin file, which is no definition
+            return extended(self.imported(self.package, mention.path[0], line), mention.path[1:])
         return super().unbound(mention, line)
-
-    def may_be_member(self, mention: Mention, owner: Scope) -> bool:
-        word = mention.path[0]
-        return bool(owner.bases) and mention.space != "type" and (word.isupper() or word >= "a")
 
     def bases_in(self, listed: Node) -> Iterable[Node]:
         return (child_of(listed, "type_list") or listed).named_children
 
     def define_type(self, node: Node, scope: Scope, kind: str) -> Scope:
-        annotations = text_of(child_of(node, "modifiers"))
-        if re.search(r"@(\w+\.)*Entity\b", annotations):
-            model = text_of(part_of(node, "name"))
-            name = _named_by("Table", annotations) or _named_by("Entity", annotations) or model
-            self.facts.tables.append(Table(name, line_of(node), _columns(node), model))
-        return super().define_type(node, scope, kind)
+        at, inside = len(self.facts.definitions), super().define_type(node, scope, kind)
+        model, annotations = text_of(part_of(node, "name")), self.annotations[inside]
+        self.facts.tables += entities.tables_of(
+            model, line_of(node), annotations, self._stored(node)
+        )
+        if self._has_lombok and at < len(self.facts.definitions):
+            self._classes.append((at, inside))
+            self.open.add(inside)
+        return inside
+
+    def _stored(self, entity: Node) -> Iterator[entities.Field]:
+        body = part_of(entity, "body")
+        for field in body.named_children if body else ():
+            if {"static", "transient"}.isdisjoint(text_of(child_of(field, "modifiers")).split()):
+                for declarator in field.children_by_field_name("declarator"):
+                    yield text_of(part_of(declarator, "name")), self.annotations_of(field)
+
+    def define_function(self, node: Node, scope: Scope, kind: str) -> Scope:
+        self.note_handler(node, text_of(part_of(node, "name")), scope)
+        if kind == "constructor" and scope in self.annotations:
+            builders = (one for one in self.annotations_of(node) if one.name == "Builder")
+            self.annotations[scope] += builders
+        if kind == "constant":
+            self.construct(Mention(scope, ("this",), node.start_byte), line_of(node))
+        return super().define_function(node, scope, kind)
+
+    def result_of(self, node: Node, inside: Scope) -> Mention | None:
+        if node.type == "enum_constant":
+            return Mention(inside, ("this",), node.start_byte)
+        return super().result_of(node, inside)
 
     def on_class_body(self, node: Node, scope: Scope) -> None:
         if scope.owner is not scope:  # of an anonymous class, whose members are local
-            scope = scope.inner()
+            base, scope = self.type_made(node.parent, scope), scope.inner()
+            scope.bases += filter(None, [base])
             scope.bind("this", Binding(None))
+            if base:
+                scope.bind("super", Binding(None, type=base))
         self.visit_children(node, scope)
 
-    def on_method_invocation(self, node: Node, scope: Scope) -> None:
-        receiver, name = part_of(node, "object"), part_of(node, "name")
-        mention = Mention(scope, (), node.start_byte, "member")
-        rest: Sequence[Node] = ()
-        if receiver:
-            mention, rest = self.spelled(receiver, scope)
-        called = mention._replace(path=(*mention.path, text_of(name)))
-        self.mention(called, "call", line_of(name or node))
-        for other in rest:
-            self.visit(other, scope)
-        self.visit_children(node, scope, receiver, name)
-
     def on_field_declaration(self, node: Node, scope: Scope) -> None:
-        written = self.type_named(part_of(node, "type"), scope)
+        written = self.type_declared(part_of(node, "type"), scope)
         declarators = node.children_by_field_name("declarator")
         for declarator in declarators:
             name, value = part_of(declarator, "name"), part_of(declarator, "value")
-            type_ = written or self.type_made(value, scope)
+            is_inferred = text_of(part_of(node, "type")) in ("var", "val")
+            type_ = self.type_made(value, scope) if is_inferred else written
             if scope.prefix is not None:
-                self.define(node, name, scope, "field", [type_] if type_ else [], until=value)
+                self._define_field(node, name, scope, type_, value)
             elif name:
-                self.declare(name, scope, type_, name.end_byte)
+                self.declare(name, scope, type_, 0 if scope.bases else name.end_byte)
             self.visit(value, scope)
         self.visit_children(node, scope, *declarators)
 
     on_constant_declaration = on_local_variable_declaration = on_field_declaration
 
+    def _define_field(
+        self, node: Node, name: Node | None, scope: Scope, type_: Mention | None, value: Node | None
+    ) -> None:
+        at, bases = len(self.facts.definitions), [type_] if type_ else []
+        read = type_ if node.type == "formal_parameter" else None  # a record's accessor
+        self.define(node, name, scope, "field", bases, until=value, returns=read)
+        if value and text_of(part_of(node, "type")) == "String":
+            self.constants.add(text_of(name), text_of(value))
+        if scope in self.open and at < len(self.facts.definitions):
+            self._fields.append((at, self.annotations_of(node), scope))
+
     def on_formal_parameter(self, node: Node, scope: Scope) -> None:
-        if scope.owner is not scope:
+        if scope.owner is not scope or scope.prefix is None:
             self.declare_all(node, scope, Binder())
             return
-        name, type_ = part_of(node, "name"), self.type_named(part_of(node, "type"), scope)
-        self.define(node, name, scope, "field", [type_] if type_ else [])  # of a record
+        name, type_ = part_of(node, "name"), self.type_declared(part_of(node, "type"), scope)
+        self._define_field(node, name, scope, type_, None)  # of a record
         self.visit_children(node, scope, name)
-
-    def on_element_value_pair(self, node: Node, scope: Scope) -> None:
-        self.visit(part_of(node, "value"), scope)
-
-    def on_type_pattern(self, node: Node, scope: Scope) -> None:
-        type_, name = node.named_children[0], node.named_children[-1]
-        self.declare(name, scope, self.type_named(type_, scope), name.end_byte)
-        self.visit(type_, scope)
-
-    on_record_pattern_component = on_type_pattern
-
-    def on_enhanced_for_statement(self, node: Node, scope: Scope) -> None:
-        self.declare_all(node, scope.inner(), Binder())
-
-    def on_lambda_expression(self, node: Node, scope: Scope) -> None:
-        if child_of(node, "formal_parameters"):
-            self.visit_children(node, scope.inner())
-        else:
-            self.declare_all(node, scope.inner(), Binder("parameters"))
-
-
-def _class_position(path: tuple[str, ...]) -> int:
-    """Finds the class in a dotted name: by convention, the first part with a capital."""
-    return next((at for at, word in enumerate(path) if word[:1].isupper()), 0)
-
-
-def _named_by(annotation: str, annotations: str) -> str | None:
-    found = re.search(rf'@(?:\w+\.)*{annotation}\s*\([^()]*?\bname\s*=\s*"([^"]+)"', annotations)
-    return found[1] if found else None
-
-
-def _columns(entity: Node) -> tuple[str, ...]:
-    body = part_of(entity, "body")
-    return tuple(
-        _named_by("(?:Join)?Column", modifiers) or text_of(part_of(declarator, "name"))
-        for field in (body.named_children if body else ())
-        if not _NOT_A_COLUMN.search(modifiers := text_of(child_of(field, "modifiers")))
-        for declarator in field.children_by_field_name("declarator")
-    )

@@ -1,0 +1,35 @@
+"""Rewrites the sound Kotlin that the grammar cannot parse. Every line keeps its number."""
+
+import re
+
+import tree_sitter_kotlin
+from tree_sitter import Node
+
+from margent_daemon.sources.code.syntax import parsed
+
+# A member's end on the line of its class's closing brace. Strings and comments are passed over.
+_CLOSING = re.compile(
+    r'(""".*?(?:"""|\Z)|"(?:\\.|\$\{[^{}\n]*\}|[^"\\\n])*+"?|\'\\?.\'|//[^\n]*|/\*.*?(?:\*/|\Z))'
+    r"|(?<=[^\s{;,])(?=[ \t]*+\})",
+    re.DOTALL,
+)
+_DYNAMIC = re.compile(r"\bdynamic(?=\??\.)")  # a keyword only where a type stands
+
+
+def repaired(text: str) -> str:
+    root = _parsed(text)
+    if root.has_error:
+        text = _DYNAMIC.sub("`dynamic`", _CLOSING.sub(lambda found: found[1] or ";", text))
+        root = _parsed(text)
+    # `@Path("/a") class A` may be taken for an annotated `("/a")`, but not after a modifier.
+    starts = [one.start_byte for one in root.children if one.type == "annotated_expression"]
+    if not starts:
+        return text
+    data = text.encode()
+    pieces = (data[a:b] for a, b in zip([0, *starts], [*starts, len(data)], strict=True))
+    modified = b"public ".join(pieces).decode()
+    return text if _parsed(modified).has_error > root.has_error else modified
+
+
+def _parsed(text: str) -> Node:
+    return parsed(tree_sitter_kotlin.language, text)
