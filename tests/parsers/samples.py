@@ -97,6 +97,8 @@ SOURCES = {
     "impl<T> Tr for S<T> { fn f(&self) { let x = c::g(); m!(x); } }\n#[cfg(test)] mod t {}\n",
     ".java": "package a.b;\nimport static c.D.*;\n@A class K<T> extends B implements I {"
     " int x; K() {} void f(T t) { var y = new D(); y.g(z -> z); } enum E {A} record R(int a) {} }",
+    ".kt": '@file:JvmName("F")\npackage a\nimport b.C as D\n@M("/$X") class K<T>(val x: X) : B {'
+    " constructor() : this(1); companion object { fun T.f() = x?.let { it.g(y = 1) } } }",
     ".cs": "global using A = B.C;\nusing static D;\nnamespace E.F;\npartial class K<T> : B {"
     " int X { get; } void F(T t) { var y = new D(); y?.G(z => z); } record R(int A); }",
     ".c": '#include "a.h"\n#define M(x) f(x)\n#if A\nint f(a) {\n#else\nAPI int f(void) {\n#endif\n'

@@ -39,6 +39,7 @@ _SYNTAX: dict[str, tuple[list[str], list[str]]] = {
     "svelte": (_SCRIPT, [_LINE, _BLOCK, r"<!--.*?(?:-->|\Z)"]),
     "go": ([*_SHORT, r"`[^`]*`?", r"//go:[^\n]*"], [_LINE, _BLOCK]),
     "java": ([_tripled('"'), *_SHORT], [_LINE, _BLOCK]),
+    "kotlin": ([r'""".*?(?:"""|\Z)', *_SHORT], [_LINE, _BLOCK]),
     "csharp": ([r'""".*?(?:"""|\Z)', r'@\$?"(?:[^"]++|"")*+"?', *_SHORT], [_LINE, _BLOCK]),
     "c": (_C, [_LINE, _BLOCK]),
     "cpp": (_C, [_LINE, _BLOCK]),

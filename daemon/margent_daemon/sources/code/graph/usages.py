@@ -20,8 +20,8 @@ from margent_daemon.sources.code.facts import (
     Use,
     UseKind,
 )
-from margent_daemon.sources.code.graph.linked_uses import LinkedUses
 from margent_daemon.sources.code.graph.extensions import Extension
+from margent_daemon.sources.code.graph.linked_uses import LinkedUses
 from margent_daemon.sources.code.graph.reach import Reach, aliases_of
 from margent_daemon.sources.code.graph.resolution import Meaning, Resolution
 from margent_daemon.sources.code.graph.symbols import Codebase, Symbol, last_part
@@ -93,6 +93,10 @@ class _Search:
         self._is_member = self._name != symbol.name
         definition = resolution.definition(symbol)
         is_constructor = definition is not None and definition.kind == CONSTRUCTOR
+        # In `Order.Order`, the name is the class's.
+        self._is_nameless = (
+            is_constructor and (symbol.name or "").split(".")[-2:] == [self._name] * 2
+        )
         self._overridden = set(() if is_constructor else resolution.overridden(symbol))
         self._provides = definition.provides if definition else ()
         self._reach = Reach(symbol, resolution, symbol.__eq__)
@@ -111,6 +115,8 @@ class _Search:
         self._abroad -= {symbol for one in others if one.is_foreign and one.name == symbol.name}
 
     def usages(self) -> Iterator[Usage]:
+        if self._is_nameless:
+            return
         for module in self._reach.modules:
             roots = self._reach.roots(module)
             for use in module.codebase.facts(module.file).uses:

@@ -1,7 +1,6 @@
 """What Java, Kotlin and C# share: members in scope, constructors and annotations."""
 
 from collections.abc import Iterable
-from typing import ClassVar
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -16,8 +15,6 @@ _MOST_HOLDERS = 8
 
 
 class ClassReader(Reader):
-    inert: ClassVar[frozenset[str]]  # annotations that make nothing call a method
-
     def __init__(self) -> None:
         super().__init__()
         self.constants = Constants()
@@ -38,13 +35,6 @@ class ClassReader(Reader):
         inside = super().define_type(node, scope, kind)
         self.annotations[inside] = self.annotations_of(node)
         return inside
-
-    def caller_of(self, function: Node, _scope: Scope) -> str:
-        active = (one for one in self.annotations_of(function) if one.name not in self.inert)
-        return next((self.shown(one) for one in active), "")
-
-    def shown(self, annotation: Annotation) -> str:
-        return f"@{annotation.name}"
 
     def note_handler(self, function: Node, word: str, scope: Scope) -> None:
         """Keeps a method's annotations until every constant that they may name is known."""

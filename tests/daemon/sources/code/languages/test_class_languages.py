@@ -32,7 +32,8 @@ import k.CartKt;
 import k.Money;
 class Clerk extends Shelf {
   Clerk() { super(1); } //> Shelf.Shelf
-  void work(Book b, Cart c, Shelf.Spot spot, Side side) { //> Shelf.Side
+  void work(Book b, Cart c, Shelf.Spot spot, Shelf.Side side) { //> Shelf.Side
+    Side inherited; //> Shelf.Side
     b.setIsbn(""); //> Book.isbn
     b.isSold(); //> Book.isSold
     b.getHidden();
@@ -86,7 +87,7 @@ fun run(book: Book, any: Any) {
 }
 """,
     "Shop.cs": """namespace Shop;
-public class Basket { public Basket(int n) {} public Line First { get; } public Task<Line> Get() {} }
+public class Basket { public Basket(int n) {} public Line First { get; } Task<Line> Get() {} }
 public class Line { public int Price { get; init; } }
 public static class Sums { public static int Net(this Line line) => 0; }
 class Big : Basket { //> Basket.Basket?

@@ -28,8 +28,6 @@ _NOT_A_COLUMN = re.compile(r"\b(NotMapped|static|virtual|I?List<|ICollection<)")
 
 
 class CSharpReader(ExpressionReader):
-    inert = frozenset({"Obsolete", "MethodImpl", "Pure", "SuppressMessage", "DebuggerStepThrough"})
-
     def __init__(self) -> None:
         super().__init__()
         self._namespaces: dict[Scope, str] = {}
@@ -42,9 +40,6 @@ class CSharpReader(ExpressionReader):
         written = (one for listed in lists for one in listed.children if one.type == "attribute")
         found = (annotation_in(text_of(one), line_of(one)) for one in written)
         return [one._replace(name=one.name.removesuffix("Attribute")) for one in found]
-
-    def shown(self, annotation: Annotation) -> str:
-        return f"[{annotation.name}]"
 
     def routes_of(self, method: Annotated) -> Iterable[Route]:
         return routes_of(method, self.constants)

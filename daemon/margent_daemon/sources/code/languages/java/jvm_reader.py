@@ -14,12 +14,6 @@ from margent_daemon.sources.code.syntax import line_of, text_of
 
 
 class JvmReader(ClassReader):
-    inert = frozenset(
-        {"Override", "Deprecated", "SuppressWarnings", "Suppress", "SuppressLint", "SafeVarargs"}
-        | {"Nullable", "NonNull", "Nonnull", "NotNull", "VisibleForTesting", "SneakyThrows"}
-        | {"JvmStatic", "JvmOverloads", "JvmName", "Throws", "Synchronized", "OptIn"}
-        | {"Transactional", "Composable"}
-    )
     package = ""
 
     def annotations_of(self, node: Node) -> list[Annotation]:

@@ -1,4 +1,4 @@
-"""Finds Java's classes by package and file name, and Kotlin's declarations by what files declare."""
+"""Finds Java's classes by package and file name, and Kotlin's names by what files declare."""
 
 import posixpath
 import re

@@ -75,7 +75,7 @@ class KotlinReader(ExpressionReader):
 
     def _publish(self, node: Node, name: Node | None, scope: Scope, *for_java: str) -> None:
         """Offers what has just been defined to other files, and to Java under these names."""
-        is_private = "private" in text_of(child_of(node, "modifiers")).split()
+        is_private = "private" in _modifiers(node)
         if is_private or scope.prefix is None or text_of(name) in ("", "_"):
             return
         if not scope.prefix:
@@ -87,7 +87,7 @@ class KotlinReader(ExpressionReader):
 
     def on_class_declaration(self, node: Node, scope: Scope) -> None:
         kind = "interface" if has_keyword(node, "interface") else "class"
-        kind = "enum" if "enum" in text_of(child_of(node, "modifiers")).split() else kind
+        kind = "enum" if "enum" in _modifiers(node) else kind
         inside, name = self.define_type(node, scope, kind), part_of(node, "name")
         self._publish(node, name, scope)
         if node.type == "object_declaration":
@@ -173,16 +173,12 @@ class KotlinReader(ExpressionReader):
         value = part_after(body, "=") if body and not written else None
         returns = self.type_declared(written, inside) or self.type_made(value, inside)
         kind = "method" if scope.prefix else "function"
-        self.define(node, name, scope, kind, returns=returns, caller=self.caller_of(node, scope))
+        caller = "Kotlin" if "operator" in _modifiers(node) else ""
+        self.define(node, name, scope, kind, returns=returns, caller=caller)
         self._note_extension(node, name, scope, inside)
         self._publish(node, name, scope)
         self.note_handler(node, text_of(name), scope)
         self.visit_children(node, inside, name)
-
-    def caller_of(self, function: Node, scope: Scope) -> str:
-        is_operator = "operator" in text_of(child_of(function, "modifiers")).split()
-        is_main = not scope.prefix and text_of(part_of(function, "name")) == "main"
-        return "Kotlin" if is_operator or is_main else super().caller_of(function, scope)
 
     def _note_extension(self, node: Node, name: Node | None, scope: Scope, inside: Scope) -> None:
         if receiver_of(node) and scope.prefix is not None and text_of(name) not in ("", "_"):
@@ -206,13 +202,18 @@ class KotlinReader(ExpressionReader):
         word = text_of(name)
         setters = [setter_of(word)] if has_keyword(node, "var") else []
         self._publish(node, name, scope, *{getter_of(word)} - {word}, *setters)
-        if "const" in text_of(child_of(node, "modifiers")).split():
+        if "const" in _modifiers(node):
             self.constants.add(word, text_of(value))
         if variable != node:
             self.visit(written, inside)
         self.visit_children(node, inside, variable, name)
 
     on_class_parameter = on_property_declaration
+
+
+def _modifiers(node: Node) -> list[str]:
+    modifiers = child_of(node, "modifiers")
+    return [text_of(one) for one in modifiers.children] if modifiers else []
 
 
 def _dotted(header: Node) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import re
 import tree_sitter_kotlin
 from tree_sitter import Node
 
+from margent_daemon.sources.code.lexical.grammar import child_of
 from margent_daemon.sources.code.syntax import parsed
 
 # A member's end on the line of its class's closing brace. Strings and comments are passed over.
@@ -18,7 +19,7 @@ _DYNAMIC = re.compile(r"\bdynamic(?=\??\.)")  # a keyword only where a type stan
 
 def repaired(text: str) -> str:
     root = _parsed(text)
-    if root.has_error:
+    if root.has_error or child_of(root, "annotated_expression"):
         text = _DYNAMIC.sub("`dynamic`", _CLOSING.sub(lambda found: found[1] or ";", text))
         root = _parsed(text)
     # `@Path("/a") class A` may be taken for an annotated `("/a")`, but not after a modifier.
