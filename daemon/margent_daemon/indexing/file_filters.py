@@ -43,6 +43,7 @@ _OUTPUT_BESIDE = {
     "target": ("Cargo.toml", "pom.xml"),
     "vendor": ("go.mod", "composer.json"),
 }
+_COPIED_LIBRARIES = re.compile(r"/(?:static|assets|public|wwwroot)/(?:.*/)?(?:js|javascripts?)$")
 HEAD_BYTES = 1_024
 _BYTES_TO_AN_ODD_ONE = 12  # text has more, for each NUL, control character or stray byte
 _NO_TEXT = re.compile(r"[\x01-\x08\x0e-\x1a\ufffd]")
@@ -85,6 +86,8 @@ def against_folder(path: str) -> str | None:
         return f"{name} is a folder of secrets"
     if name == ".margent":
         return ".margent holds memories, which are read only as such"
+    if name == "vendor" and _COPIED_LIBRARIES.search(parent):
+        return "vendor holds copies of other projects' scripts"
     is_output = any(os.path.exists(f"{parent}/{file}") for file in _OUTPUT_BESIDE.get(name, ()))
     if name in _TOOL_FOLDER_NAMES or (is_output and not os.path.exists(f"{path}/__init__.py")):
         return f"{name} is a generated folder"

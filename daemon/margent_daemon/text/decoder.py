@@ -21,14 +21,16 @@ _OTHER_REPAIRS: dict[str, Any] = {
 
 def text_of(data: bytes) -> str:
     """Decodes UTF-8, UTF-16, Windows-1252 or a mixture, with a line feed for each line ending."""
-    import ftfy
+    text = data.decode(errors="replace")
+    if "\ufffd" in text:  # plain UTF-8 is spared the library, which is slow to load and to guess
+        import ftfy
 
-    text, encoding = ftfy.guess_bytes(data)
-    if not encoding.startswith("utf"):
-        text = ftfy.fix_text(text, explain=False, **_OTHER_REPAIRS)
+        text, encoding = ftfy.guess_bytes(data)
+        if not encoding.startswith("utf"):
+            text = ftfy.fix_text(text, explain=False, **_OTHER_REPAIRS)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def load() -> None:
     """Imports the library, which is better done while no hook waits."""
-    text_of(b"")
+    text_of(b"\xe9")

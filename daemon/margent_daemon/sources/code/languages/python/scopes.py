@@ -1,6 +1,8 @@
 """What a name means at a point in a file, by Python's rules."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from margent_daemon.sources.code.facts import Name
 
@@ -9,20 +11,20 @@ _MOST_ALTERNATIVES = 8
 Chain = tuple[str, ...]  # `a.b.c`
 
 
-class Package(NamedTuple):
+class Package(Struct, frozen=True):
     """What `import a.b` binds `a` to."""
 
     line: int
 
 
-class Instance(NamedTuple):
+class Instance(Struct, frozen=True):
     """A value that has the members of what a name means: a type, a field, or a call's result."""
 
     of: "Mention"
     is_declared: bool = False  # by an annotation, which outweighs what is assigned
 
 
-class Receiver(NamedTuple):
+class Receiver(Struct, frozen=True):
     """`self` or `cls`."""
 
     owner: "Scope"
@@ -67,6 +69,8 @@ class Scope:
         """Returns a name's bindings so far, latest first: several after `if` or `try`."""
         if (bindings := self.bindings.get(name)) is None:
             return None
+        if len(bindings) == 1:
+            return [bindings[0][0]]
         meanings = []
         for meaning, branch in bindings[: -_MOST_ALTERNATIVES - 1 : -1]:
             meanings.append(meaning)
@@ -76,9 +80,13 @@ class Scope:
 
     def on_running(self, name: str) -> list[Meaning] | None:
         """Looks a name up as the code runs: a class's body sees the module as it is now."""
-        if (meanings := self.so_far(name)) or self.kind != "class":
-            return meanings
-        return self.module.so_far(name) if self.parent is self.module else None
+        if name in self.bindings:
+            return self.so_far(name)
+        return (
+            self.module.so_far(name)
+            if self.kind == "class" and self.parent is self.module
+            else None
+        )
 
     def in_the_end(self, name: str) -> list[Meaning] | None:
         """Looks a name up once the whole file is read. No scope sees a class around it."""
@@ -93,7 +101,7 @@ class Scope:
         return None
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True):
     chain: Chain
     scope: Scope
     known: list[Meaning] | None  # what its first name meant, if that was bound by then

@@ -147,7 +147,7 @@ class Statements(Expressions):
                 value = self.instance(node.value)
             case _:
                 value = self.declared(node.annotation)
-        self._assign(node, [node.target], value and value._replace(is_declared=True))
+        self._assign(node, [node.target], value and Instance(value.of, is_declared=True))
 
     def on_AugAssign(self, node: ast.AugAssign) -> None:
         self.simple.append(node)
@@ -195,7 +195,7 @@ class Statements(Expressions):
             result = self.instance(result_of(node)) or result
         self.scope = outer
         if path and not _PROPERTIES.isdisjoint(map(last_name, node.decorator_list)):
-            outer.attributes[node.name] = [result._replace(is_declared=True)] if result else []
+            outer.attributes[node.name] = [Instance(result.of, is_declared=True)] if result else []
         elif path and (node.returns or result):
             self.outline.results.setdefault(".".join(path), []).append(result)
 
