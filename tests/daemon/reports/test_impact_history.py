@@ -104,6 +104,7 @@ def test_no_configured_program_starts(shop):
     shop.write("money.py", MONEY.format(2, "a"))
     shop.text("scan")
     assert subjects(shop, "cents") == ["Add money"]
+    assert shop.json("impact", "--diff")["changed"][0]["symbols"] == ["cents"]
     assert not (shop.path / "started").exists()
 
 

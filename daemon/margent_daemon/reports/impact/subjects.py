@@ -31,7 +31,8 @@ def changed_in(scanned: Scanned, base: str | None) -> list[Subject]:
     if new is None:
         raise InputError(f"--diff needs a git repository, and {scanned.name} is not one")
     start = _start(root, base)
-    listing = (*_DIFF, "-z", "--name-only", start, "--") if start else ("ls-files", "-z")
+    diff = (*_filters_off(root), *_DIFF, "--ignore-submodules=dirty")
+    listing = (*diff, "-z", "--name-only", start, "--") if start else ("ls-files", "-z")
     if (tracked := _git(root, *listing)) is None:
         raise InputError("git could not list the changes")
     subjects = []
@@ -39,7 +40,8 @@ def changed_in(scanned: Scanned, base: str | None) -> list[Subject]:
         if not os.path.lexists(os.path.join(root, file)):
             subjects.append(Subject(scanned, file, is_deleted=True))
         elif not scanned.view.on_disk.why_excluded(file):
-            touched = _touched(scanned, file, start) if start and at < _MOST_FILES_READ else ()
+            is_read = at < _MOST_FILES_READ
+            touched = _touched(scanned, file, (*diff, "-U0", start)) if start and is_read else ()
             subjects.append(Subject(scanned, file, tuple(dict.fromkeys(touched))))
     return subjects
 
@@ -53,11 +55,25 @@ def _start(root: str, base: str | None) -> str | None:
     raise InputError(f"{base} is no branch or commit that shares history with HEAD")
 
 
-def _touched(scanned: Scanned, file: str, start: str) -> Iterator[str]:
+def _filters_off(root: str) -> list[str]:
+    """Options that keep a diff from starting the filters that the repository configures."""
+    listed = (_git(root, "config", "-z", "--list", "--show-scope", "--name-only") or "").split("\0")
+    names = {
+        key.rpartition(".")[0]
+        for scope, key in zip(listed[::2], listed[1::2], strict=False)
+        if scope in ("local", "worktree") and key.startswith("filter.")
+    }
+    if not listed[0] or any("=" in name or "\ufffd" in name for name in names):
+        raise InputError("git cannot list the changes without starting the repository's filters")
+    keys = ("clean", "process", "required")
+    return [word for name in names for key in keys for word in ("-c", f"{name}.{key}=")]
+
+
+def _touched(scanned: Scanned, file: str, diff: tuple[str, ...]) -> Iterator[str]:
     facts = scanned.facts(file)
     if not facts.definitions:
         return
-    patch = _git(scanned.view.checkout.root, *_DIFF, "-U0", start, "--", f":(literal){file}") or ""
+    patch = _git(scanned.view.checkout.root, *diff, "--", f":(literal){file}") or ""
     edges = {line for one in facts.definitions for line in (one.first_line, one.last_line + 1)}
     for first, count in _HUNK.findall(patch):
         lines = range(int(first), int(first) + max(int(count or 1), 1))
