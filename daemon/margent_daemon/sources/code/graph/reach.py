@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from margent_daemon.sources.code.facts import DEFAULT, Alias, Name
+from margent_daemon.sources.code.facts import DEFAULT, Name
+from margent_daemon.sources.code.graph.aliases import Aliases
 from margent_daemon.sources.code.graph.resolution import Resolution, module_of
 from margent_daemon.sources.code.graph.symbols import Codebase, Symbol, last_part
 
@@ -24,7 +25,7 @@ class Reach:
         self.names = {last_part(symbol.name or "")}
         if definition := resolution.definition(symbol):
             self.names.update(definition.provides)
-        self.names |= {last_part(alias.name) for alias in aliases_of(symbol)}
+        self.names |= {last_part(one.name or "") for one in Aliases(symbol).generated}
         self.modules = self._spread(module_of(symbol))
 
     def roots(self, module: Symbol) -> set[int]:
@@ -78,10 +79,6 @@ class Reach:
             if is_heir and self._is_sought(module._replace(name=definition.name)):
                 names.add(last_part(definition.name))
         return names
-
-
-def aliases_of(symbol: Symbol) -> list[Alias]:
-    return [one for one in symbol.codebase.facts(symbol.file).aliases if one.means == symbol.name]
 
 
 def _modules(codebase: Codebase, files: Iterable[str]) -> list[Symbol]:

@@ -7,7 +7,6 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from margent_daemon.sources.code.discovery import language_of
 from margent_daemon.sources.code.facts import (
     AUTOUSE,
     CONSTRUCTOR,
@@ -20,9 +19,11 @@ from margent_daemon.sources.code.facts import (
     Use,
     UseKind,
 )
+from margent_daemon.sources.code.graph.aliases import Aliases
 from margent_daemon.sources.code.graph.extensions import Extension
 from margent_daemon.sources.code.graph.linked_uses import LinkedUses
-from margent_daemon.sources.code.graph.reach import Reach, aliases_of
+from margent_daemon.sources.code.graph.namesakes import with_types_for_namesakes
+from margent_daemon.sources.code.graph.reach import Reach
 from margent_daemon.sources.code.graph.resolution import Meaning, Resolution
 from margent_daemon.sources.code.graph.symbols import Codebase, Symbol, last_part
 
@@ -102,17 +103,9 @@ class _Search:
         self._reach = Reach(symbol, resolution, symbol.__eq__)
         self._names = self._reach.names
         self._extension = Extension(symbol, resolution)
-        aliases = aliases_of(symbol)
-        self._at_home = {
-            symbol,
-            *(symbol._replace(name=a.name) for a in aliases if not a.is_foreign),
-        }
-        self._abroad = {symbol, *(symbol._replace(name=a.name) for a in aliases)}
-        for alias in self._abroad - {symbol}:
+        self._aliases = Aliases(symbol)
+        for alias in self._aliases.generated:
             self._overridden.update(resolution.overridden(alias))
-        # To Kotlin, `total` is Java's `getTotal()` rather than the private field behind it.
-        others = symbol.codebase.facts(symbol.file).aliases
-        self._abroad -= {symbol for one in others if one.is_foreign and one.name == symbol.name}
 
     def usages(self) -> Iterator[Usage]:
         if self._is_nameless:
@@ -134,11 +127,12 @@ class _Search:
     def _judge(self, module: Symbol, use: Use) -> bool | None:
         """True if it is a use, False if it only may be, and None if it is not."""
         steps = self._resolution.steps(module, use.name)
+        if module.file.endswith(".cs"):
+            steps = with_types_for_namesakes(steps, self._resolution)
         first = use.implied + 1 if use.implied or use.is_root_implied else 0
         named = zip(steps[first:], ("", *use.name.path)[first:], strict=False)
         written = [meaning for meaning, step in named if step not in UNNAMED]
-        is_home = language_of(module.file) is language_of(self._symbol.file)
-        same = self._at_home if is_home else self._abroad
+        same = self._aliases.seen_from(module.file)
         if not all(map(same.isdisjoint, written)):
             return not use.is_string
         if DEFAULT in self._names and self._uses_default(use, steps):

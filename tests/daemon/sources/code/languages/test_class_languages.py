@@ -43,6 +43,8 @@ class Clerk extends Shelf {
       .isbn("").build() //> Book.isbn
       .setSold(true); //> Book.isSold
     java.util.List.of(b).forEach(x -> x.getIsbn()); //> Book.isbn?
+    java.util.List<Book> all; all.stream().map(x -> x.getIsbn()); //> Book.isbn
+    all.get(0).getIsbn(); //> Book.isbn
     spot.on().setSize(1); //> Shelf.Spot.on Shelf.setSize
     switch (side) { case LEFT: } //> Shelf.Side.LEFT
     new Thread() { public void run() { getSize(); } }; //> Shelf.getSize
@@ -90,6 +92,12 @@ fun run(book: Book, any: Any) {
 public class Basket { public Basket(int n) {} public Line First { get; } Task<Line> Get() {} }
 public class Line { public int Price { get; init; } }
 public static class Sums { public static int Net(this Line line) => 0; }
+enum Color { Red }
+class Pen {
+  Color Color { get; } //> Color
+  object A() => Color.Red; //> Color
+  object B() => Color; //> Pen.Color
+}
 class Big : Basket { //> Basket.Basket?
   Big() : base(1) {} //> Basket.Basket
   async void Work(Basket b, List<Line> lines) {
@@ -97,7 +105,8 @@ class Big : Basket { //> Basket.Basket?
     b?.First?.Net(); //> Basket.First Sums.Net
     var p = (await b.Get()).Price; //> Line.Price
     foreach (var line in lines) line.Net(); //> Sums.Net
-    lines.Select(x => x?.Net()); //> Sums.Net?
+    lines.Where(x => true).Select(x => x?.Net()); //> Sums.Net
+    Unknown(x => x?.Net()); //> Sums.Net?
     if (p is Line { Price: 1 }) {} //> Line.Price
   }
 }
@@ -113,9 +122,14 @@ def test_uses_are_found_within_and_between_the_languages(lab):
             for symbol in re.findall(r"\S+", line.partition("//>")[2]):
                 marked[symbol.rstrip("?")].add((file, number, not symbol.endswith("?")))
     marked["Shelf.Shelf"].add(("j/Clerk.java", 5, False))
+    homes = {"Color": "Shop.cs::Color"}
     lab.text("scan")
     for symbol, expected in marked.items():
-        uses = [use for use in lab.json("code", "uses", symbol)["uses"] if use["kind"] != "import"]
+        uses = [
+            use
+            for use in lab.json("code", "uses", homes.get(symbol, symbol))["uses"]
+            if use["kind"] != "import"
+        ]
         assert {(use["file"], use["line"], use["certain"]) for use in uses} == expected, symbol
     imported = lab.json("code", "imports", "app/Main.kts")["files"]
     assert imported == ["j/Book.java", "j/Shelf.java", "k/Cart.kt", "k/Cash.kt"]

@@ -3,11 +3,15 @@
 import tree_sitter_c_sharp
 from tree_sitter import Node
 
+from margent_daemon.sources.code.facts import ITEM
 from margent_daemon.sources.code.lexical.class_reader import ClassReader
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
-from margent_daemon.sources.code.lexical.scopes import Mention, Scope
+from margent_daemon.sources.code.lexical.scopes import Mention, Scope, stepped
 from margent_daemon.sources.code.syntax import line_of, text_of
 
+_SAME_ITEMS = {"Where", "OrderBy", "OrderByDescending", "ThenBy", "Skip", "Take", "ToList"}
+_EACH = _SAME_ITEMS | {"Select", "SelectMany", "Any", "All", "Count", "Sum", "GroupBy", "ForEach"}
+_EACH |= {"First", "FirstOrDefault", "Single", "SingleOrDefault", "Find"}
 _FUNCTIONS = ("method_declaration", "local_function_statement", "property_declaration")
 
 
@@ -114,7 +118,15 @@ class ExpressionReader(ClassReader):
         self.visit_children(node, scope, part_of(node, "name"))
 
     def on_implicit_parameter(self, node: Node, scope: Scope) -> None:
-        self.declare(node, scope, None)
+        """The parameter of a lambda that LINQ is given is an item of the collection."""
+        call: Node | None = node
+        for _ in ("lambda", "argument", "argument list", "invocation"):
+            call = call.parent if call else None
+        source, word = _called(call)
+        is_each = word in _EACH
+        while _called(source)[1] in _SAME_ITEMS:
+            source = _called(source)[0]
+        self.declare(node, scope, stepped(self.type_made(source, scope), ITEM) if is_each else None)
 
     def on_foreach_statement(self, node: Node, scope: Scope) -> None:
         self.declare_all(node, scope.inner(), Binder("left", value="right", is_loop=True))
@@ -170,6 +182,14 @@ class ExpressionReader(ClassReader):
                 self.visit(part_of(element, "right"), scope)
             else:
                 self.visit(element, scope)
+
+
+def _called(call: Node | None) -> tuple[Node | None, str]:
+    """A call's receiver and its method's name."""
+    callee = part_of(call, "function") if call else None
+    if callee is None or callee.type != "member_access_expression":
+        return None, ""
+    return part_of(callee, "expression"), text_of(part_of(callee, "name"))
 
 
 def _condition_of(binding: Node) -> Node | None:

@@ -3,11 +3,17 @@
 import tree_sitter_java
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import CALL
+from margent_daemon.sources.code.facts import CALL, ITEM, MANY
 from margent_daemon.sources.code.languages.java.jvm_reader import JvmReader
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
-from margent_daemon.sources.code.lexical.scopes import Mention, Scope, stepped
+from margent_daemon.sources.code.lexical.scopes import Mention, Scope, binding_of, stepped
 from margent_daemon.sources.code.syntax import line_of, text_of
+
+# The methods of collections and streams that pass each item to a lambda, and that keep the items.
+_EACH = {"forEach", "removeIf", "filter", "map", "flatMap", "mapToInt", "mapToLong", "peek"}
+_EACH |= {"anyMatch", "allMatch", "noneMatch", "ifPresent"}
+_ITEM_OF = {"get", "getFirst", "getLast", "orElseThrow"}
+_SAME_ITEMS = {"stream", "parallelStream", "filter", "sorted", "distinct", "limit", "skip", "peek"}
 
 
 class ExpressionReader(JvmReader):
@@ -49,7 +55,7 @@ class ExpressionReader(JvmReader):
         decorations={"annotation", "marker_annotation"},
         arrays={"array_type": "element"},
         subscripts={"array_access": "array"},
-        containers={"List", "ArrayList", "Set", "HashSet", "Collection", "Iterable"},
+        containers={"List", "ArrayList", "Set", "HashSet", "Collection", "Iterable", "Optional"},
         implicit_this=True,
     )
 
@@ -77,10 +83,16 @@ class ExpressionReader(JvmReader):
 
     def type_made(self, value: Node | None, scope: Scope) -> Mention | None:
         if value and value.type == "method_invocation":
+            if text_of(part_of(value, "name")) in _ITEM_OF and self._holds_many(value, scope):
+                return stepped(self.type_within(part_of(value, "object"), scope), ITEM)
             return stepped(self._callee(value, scope), CALL)
-        if value and value.type == "field_access" and value.children[-1].type == "this":
-            return self.type_named(part_of(value, "object"), scope)  # `Outer.this`
         return super().type_made(value, scope)
+
+    def spelled(self, node: Node, scope: Scope) -> tuple[Mention, list[Node]]:
+        mention, rest = super().spelled(node, scope)
+        if "this" in mention.path[1:]:  # `Outer.this.total` is `Outer.total`
+            mention = mention._replace(path=tuple(word for word in mention.path if word != "this"))
+        return mention, rest
 
     def on_element_value_pair(self, node: Node, scope: Scope) -> None:
         annotation = node.parent.parent if node.parent else None
@@ -116,7 +128,26 @@ class ExpressionReader(JvmReader):
         self.declare_all(node, scope.inner(), Binder(is_loop=True))
 
     def on_lambda_expression(self, node: Node, scope: Scope) -> None:
-        if child_of(node, "formal_parameters"):
-            self.visit_children(node, scope.inner())
-        else:
-            self.declare_all(node, scope.inner(), Binder("parameters"))
+        inside, parameters = scope.inner(), part_of(node, "parameters")
+        if parameters is None or parameters.type == "formal_parameters":
+            self.visit_children(node, inside)
+            return
+        call = node.parent.parent if node.parent and parameters.type == "identifier" else None
+        is_each = call and text_of(part_of(call, "name")) in _EACH
+        self.declare(parameters, inside, self._item(call, scope) if call and is_each else None)
+        self.visit_children(node, inside, parameters)
+
+    def _holds_many(self, call: Node, scope: Scope) -> bool:
+        """Whether a call's receiver is a local variable that is declared as a collection."""
+        receiver = part_of(call, "object")
+        if receiver is None or receiver.type != "identifier":
+            return False
+        binding = binding_of(Mention(scope, (text_of(receiver),), call.start_byte))
+        return bool(binding and binding.type and binding.type.path[-1] == MANY)
+
+    def _item(self, call: Node, scope: Scope) -> Mention | None:
+        """What the collection or stream holds on which a method is called."""
+        source = part_of(call, "object")
+        while source and text_of(part_of(source, "name")) in _SAME_ITEMS:
+            source = part_of(source, "object")
+        return stepped(self.type_made(source, scope), ITEM)
