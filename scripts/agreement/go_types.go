@@ -97,7 +97,7 @@ func (p *listed) describe(tree *ast.File, info *types.Info) file {
 		path, _ := strconv.Unquote(spec.Path.Value)
 		if target := p.find(path); target != nil && target.Module.Main {
 			for _, base := range target.GoFiles {
-				if !strings.HasSuffix(base, "_test.go") {
+				if target.Dir == p.Dir || !strings.HasSuffix(base, "_test.go") {
 					out.Imports = append(out.Imports, filepath.Join(target.Dir, base))
 				}
 			}

@@ -143,3 +143,5 @@ class Facts(Struct, array_like=True):
     fields: dict[str, tuple[Name, ...]] = {}
     plugins: list[int] = []  # imports whose fixtures it passes on
     aliases: list[Alias] = []
+    # As in Go: the name that importers know it by. Its types fit interfaces without saying so.
+    package: str = ""

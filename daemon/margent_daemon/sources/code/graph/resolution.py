@@ -123,11 +123,14 @@ class Resolution:
         """The members of the same name further up its class's ancestry."""
         owner, _, name = (member.name or "").rpartition(".")
         ancestors = self.ancestry(member._replace(name=owner))[1:] if owner else ()
-        return [
+        above = [
             found
             for ancestor in ancestors
             for found in self._declared(ancestor, name) or _field(ancestor, name)
         ]
+        is_method = any(one.kind == "method" and one.bases for one in self.namesakes(member))
+        stated = self._bases(member) if is_method else ()  # as by `impl Trait for`
+        return above or [one for one in stated if last_part(one.name or "") == name]
 
     def runs(self, made: Symbol, constructor: Symbol) -> bool:
         """Whether making an instance of a class starts at this constructor."""
@@ -206,9 +209,18 @@ class Resolution:
             imports = module.codebase.facts(module.file).imports
             stars = [index for index, imported in enumerate(imports) if imported.name == STAR]
             near = [found for sibling in siblings for found in self._own_export(sibling, name)]
-            return near or self._starred(module, stars, name)
+            return near or self._starred(module, stars, name) or self._package(module, name)
 
         return self._once(("free", module, name), find)
+
+    def _package(self, module: Symbol, name: str) -> Meaning:
+        """The imported package that calls itself so, whatever its folder is called."""
+        facts = module.codebase.facts(module.file)
+        for index in range(len(facts.imports)) if facts.package else ():
+            files = self.imported(module, index)
+            if files and files[0].codebase.facts(files[0].file).package == name:
+                return files
+        return ()
 
     # Classes and values
 

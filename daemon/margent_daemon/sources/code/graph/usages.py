@@ -100,6 +100,8 @@ class _Search:
         )
         self._overridden = set(() if is_constructor else resolution.overridden(symbol))
         self._provides = definition.provides if definition else ()
+        is_method = definition is not None and definition.kind == "method"
+        self._fits_by_shape = is_method and bool(symbol.codebase.facts(symbol.file).package)
         self._reach = Reach(symbol, resolution, symbol.__eq__)
         self._names = self._reach.names
         self._extension = Extension(symbol, resolution)
@@ -144,6 +146,8 @@ class _Search:
             return False if len(steps) == 2 and use.name.path[1] != AUTOUSE else None
         if self._overridden and any(self._overridden.intersection(meaning) for meaning in written):
             return False  # the receiver may be of the subclass
+        if self._fits_by_shape and any(self._is_of_interface(m) for one in written for m in one):
+            return False
         unknown = use.name.path[len(steps) - 1 :]
         unwritten = max(use.implied - len(steps) + 1, 0)
         if self._extension.extended and self._name in unknown[unwritten:]:
@@ -157,6 +161,12 @@ class _Search:
         is_of_a_value = is_of_a_value or (use.name.root >= 0 and self._name in unknown[1:])
         names = (last_part(one.name or "") for one in same)
         return False if is_of_a_value and any(n in unknown[unwritten:] for n in names) else None
+
+    def _is_of_interface(self, member: Symbol) -> bool:
+        """Whether it is an interface's method of the symbol's name."""
+        owner, _, name = (member.name or "").rpartition(".")
+        holder = name == self._name and self._resolution.definition(member._replace(name=owner))
+        return bool(holder and holder.kind == "interface")
 
     def _uses_default(self, use: Use, steps: list[Meaning]) -> bool:
         """Whether a module in the name stands for the symbol, as after `module.exports = x`."""

@@ -8,6 +8,8 @@ from margent_daemon.sources.code.facts import Import
 from margent_daemon.sources.code.language import Target, Tree
 from margent_daemon.sources.code.lexical.layout import PlainResolver, manifests, prefixes
 
+PACKAGE = "go "  # a file declares this, and then its package's name
+
 _MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
 
 
@@ -40,7 +42,16 @@ class Modules(PlainResolver):
         if module is None:
             return ()
         folder = (self._folders[module] + imported.module.removeprefix(module)).lstrip("/")
-        return [Target(file, None) for file in self._sources(folder) if not is_test(file)]
+        is_own_test = importer is not None and posixpath.dirname(importer) == folder
+        files = [f for f in self._sources(folder) if not is_test(f)]
+        if is_own_test:  # it also sees what the package's inner tests export
+            files += (file for file in self._sources(folder) if self._is_inner_test(file))
+        # A `package main` beside a library is a generator, which the build leaves out.
+        library = [f for f in files if f"{PACKAGE}main" not in self.tree.namespaces_of(f)]
+        return [Target(file, None) for file in library or files]
+
+    def _is_inner_test(self, file: str) -> bool:
+        return is_test(file) and not "".join(self.tree.namespaces_of(file)).endswith("_test")
 
     def siblings(self, file: str) -> Sequence[str]:
         package = self.tree.namespaces_of(file)

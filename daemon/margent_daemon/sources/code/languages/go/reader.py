@@ -6,7 +6,8 @@ import tree_sitter_go
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import STAR, Facts, Table
+from margent_daemon.sources.code.facts import STAR, Facts, Name, Table
+from margent_daemon.sources.code.languages.go.modules import PACKAGE
 from margent_daemon.sources.code.languages.go.values import ValueReader
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
 from margent_daemon.sources.code.lexical.inflection import plural, snake_case
@@ -14,7 +15,7 @@ from margent_daemon.sources.code.lexical.scopes import Binding, Scope
 from margent_daemon.sources.code.syntax import descendants, line_of, text_of
 
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
-_NOT_IN_PACKAGE_NAME = re.compile(r"[/.]v\d+$|[-.]go$")
+_VERSION = re.compile(r"v\d+")
 _GORM_MODEL_COLUMNS = ("id", "created_at", "updated_at", "deleted_at")
 
 
@@ -59,16 +60,19 @@ class GoReader(ValueReader):
     def __init__(self) -> None:
         super().__init__()
         self._table_names: dict[str, str] = {}
+        self._unnamed: dict[str, list[Name]] = {}  # imports without an alias, by their folders
 
     def on_package_clause(self, node: Node, _scope: Scope) -> None:
-        self.facts.namespaces.append(f"go {text_of(part_of(node, 0))}")
+        self.facts.package = text_of(part_of(node, 0))
+        self.facts.namespaces.append(PACKAGE + self.facts.package)
 
     def on_import_spec(self, node: Node, scope: Scope) -> None:
         path = text_of(part_of(node, "path")).strip('"`')
-        usual = _NOT_IN_PACKAGE_NAME.sub("", path).rpartition("/")[2].removeprefix("go-")
-        alias = text_of(part_of(node, "name")) or usual
+        alias = text_of(part_of(node, "name"))
         imported = self.imported(path, STAR if alias == "." else None, line_of(node))
-        if alias not in (".", "_"):
+        if not alias:
+            self._unnamed.setdefault(path.rpartition("/")[2], []).append(imported)
+        elif alias not in (".", "_"):
             scope.bind(alias, Binding(imported, is_type=True))
 
     def on_type_spec(self, node: Node, scope: Scope) -> None:
@@ -100,6 +104,8 @@ class GoReader(ValueReader):
         names, type_ = node.children_by_field_name("name"), part_of(node, "type")
         if type_ and not names:
             self.inherit(type_, scope)
+            if embedded := self.type_named(type_, scope):
+                self.add_field(scope.prefix, embedded.path[-1], embedded, line_of(node))
         else:
             self._define_each(node, scope, "field")
 
@@ -134,6 +140,10 @@ class GoReader(ValueReader):
         self.visit(part_of(node, "type"), scope)
 
     def settled(self) -> Facts:
+        # A package is nearly always named as its folder is. Any other name is looked up later.
+        for folder, (imported, *rivals) in self._unnamed.items():
+            if not (rivals or folder in self.top.bindings or _VERSION.fullmatch(folder)):
+                self.top.bind(folder, Binding(imported, is_type=True))
         self.facts.tables = [
             replace(table, name=self._table_names.get(table.model or "", table.name))
             for table in self.facts.tables

@@ -6,7 +6,7 @@ from margent_daemon.sources.code.facts import ITEM, MANY
 from margent_daemon.sources.code.lexical.grammar import Binder, child_of, part_of
 from margent_daemon.sources.code.lexical.reader import Reader
 from margent_daemon.sources.code.lexical.scopes import Mention, Scope, stepped
-from margent_daemon.sources.code.syntax import text_of
+from margent_daemon.sources.code.syntax import line_of, text_of
 
 
 class ValueReader(Reader):
@@ -25,10 +25,19 @@ class ValueReader(Reader):
         return super().type_made(value, scope)
 
     def result_of(self, node: Node, inside: Scope) -> Mention | None:
-        """Of several results, only the first is followed."""
+        """A call has the type of its first result. The others are its fields, by position."""
         if (results := part_of(node, "result")) and results.type == "parameter_list":
-            first = child_of(results, "parameter_declaration")
-            return self.type_declared(first and part_of(first, "type"), inside)
+            types = [
+                self.type_declared(part_of(declared, "type"), inside)
+                for declared in results.named_children
+                if not declared.is_extra
+                for _ in _listed(declared, "name") or [declared]
+            ]
+            around = inside.parent.prefix if inside.parent else None
+            function = None if around is None else (*around, text_of(part_of(node, "name")))
+            for position, type_ in enumerate(types[1:], 1):
+                self.add_field(function, str(position), type_, line_of(node))
+            return next(iter(types), None)
         return super().result_of(node, inside)
 
     def typed(self, node: Node, scope: Scope, binder: Binder) -> list[tuple[Node, Mention | None]]:
@@ -38,6 +47,11 @@ class ValueReader(Reader):
             types = [self.type_declared(written, scope)] * len(names)
         else:
             types = [self.type_made(value, scope) for value in values]
+        if not written and len(values) == 1 and values[0].type == "call_expression":
+            called = (
+                None if binder.is_loop else self.type_made(part_of(values[0], "function"), scope)
+            )
+            types += [stepped(called, str(at)) for at in range(1, len(names)) if called]
         if node.type == "variadic_parameter_declaration":
             types = [stepped(type_, MANY) for type_ in types]
         elif binder.is_loop:

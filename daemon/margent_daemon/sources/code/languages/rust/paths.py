@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import HERE, STAR, Facts, Name
+from margent_daemon.sources.code.facts import FREE, HERE, STAR, Facts, Name
 from margent_daemon.sources.code.languages.rust.crates import MACRO, STANDARD
 from margent_daemon.sources.code.lexical.grammar import child_of, part_of
 from margent_daemon.sources.code.lexical.reader import Reader
@@ -117,6 +117,8 @@ class PathReader(Reader):
     def _import(self, path: Path, line: int) -> Name:
         """Records a path's import up to its first type. The resolver finds the modules."""
         at = next((at for at, word in enumerate(path) if word[:1].isupper()), len(path) - 1)
+        if path[0][:1].isupper():  # a type that came with a glob
+            return Name(FREE, path)
         if at == 0:
             return extended(self.imported(path[0], None, line), path[1:])
         return extended(self.imported("::".join(path[:at]), path[at], line), path[at + 1 :])

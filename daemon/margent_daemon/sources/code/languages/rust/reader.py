@@ -115,6 +115,12 @@ class RustReader(MacroReader):
             self.define(node, name, scope, "field", [type_] if type_ else [])
         self.visit_children(node, scope, name)
 
+    def on_ordered_field_declaration_list(self, node: Node, scope: Scope) -> None:
+        for position, type_ in enumerate(node.children_by_field_name("type")):
+            held = self.type_declared(type_, scope)
+            self.add_field(scope.prefix, str(position), held, line_of(type_))
+        self.visit_children(node, scope)
+
     def on_field_initializer_list(self, node: Node, scope: Scope) -> None:
         owner = self.type_made(node.parent, scope)
         for field in node.named_children:
