@@ -33,8 +33,8 @@ class Rewritten:
         self._closing = _closing_brackets(tokens)
         self._classes = {
             name.text
-            for name, after in pairwise(tokens)
-            if after.text in ("{", ":", "::", "final") and name.is_name
+            for (before, name), (_, after) in pairwise(pairwise([_END, *tokens]))
+            if after.text in ("{", ":", "::", "final") and before.text not in _AFTER_HEAD
         }
         self._within = ["declarations"]  # or "statements" or "values", for each open bracket
         self._statement_ends: set[int] = set()

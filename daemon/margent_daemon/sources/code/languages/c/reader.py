@@ -100,8 +100,8 @@ class _Reader(Declarations):
         """Defines a type, if it has a name of its own, and visits its members."""
         body, spelling = node.child_by_field_name("body"), spelling_of(name)
         is_enum = node.type == "enum_specifier"
-        if not self._is_cpp and (is_enum or (name and is_defined)):
-            scope = scope.inner(("",), is_local=scope.is_local)  # C's types do not nest
+        if scope.is_local or (not self._is_cpp and (is_enum or (name and is_defined))):
+            scope = scope.inner(scope.within[:1], is_local=scope.is_local)  # C's types do not nest
         lists = (child for child in node.named_children if child.type == "base_class_clause")
         bases = [base for one in lists for base in one.named_children if base.type in NAMES]
         if name and is_defined:
