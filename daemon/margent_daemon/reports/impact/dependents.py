@@ -14,10 +14,12 @@ from dataclasses import dataclass, field
 from margent_daemon.reports.impact.subjects import Subject
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code.discovery import language_of
-from margent_daemon.sources.code.facts import FIXTURES, FREE, Import
+from margent_daemon.sources.code.facts import FIXTURES, FREE, NAMESPACE, Import
+from margent_daemon.sources.code.graph.linked_uses import linking_to
 from margent_daemon.sources.code.graph.resolution import Resolution
 from margent_daemon.sources.code.graph.symbols import Symbol
 from margent_daemon.sources.code.graph.usages import usages_of
+from margent_daemon.sources.code.lexical.layout import prefixes
 from margent_daemon.sources.code.queries import imports, names
 from margent_daemon.sources.code.queries.projects import Projects, Scanned
 
@@ -113,7 +115,10 @@ class Spread:
 
 
 def _used_without_import(scanned: Scanned, file: str) -> Iterator[tuple[str, int]]:
-    """The lines that use a file's definitions from its own package, as in Go and Java."""
+    """The lines that use a file's definitions from its own package, or through the linker."""
+    if scanned.facts(file).linkage:
+        yield from linking_to(scanned, file)
+        return
     defined = {one.name for one in scanned.facts(file).definitions if "." not in one.name}
     for user in sorted({user for name in defined for user in scanned.mentioning(name)} - {file}):
         if file in scanned.siblings(user):
@@ -130,8 +135,12 @@ def _fixtures(scanned: Scanned, file: str) -> list[Symbol]:
 
 def _holders(place: Place, line: int) -> Iterable[str | None]:
     """Returns a name with its class, whose users may call it in ways that do not show."""
-    name = names.name_around(place[0].facts(place[1]), line)
-    return dict.fromkeys([name, name.partition(".")[0]]) if name else [None]
+    facts = place[0].facts(place[1])
+    name = names.name_around(facts, line)
+    namespaces = {one.name for one in facts.definitions if one.kind == NAMESPACE and facts.linkage}
+    if not name or name in namespaces:
+        return [None]
+    return dict.fromkeys([name, next(o for o in prefixes(name, ".")[::-1] if o not in namespaces)])
 
 
 def _imports_by_word(scanned: Scanned) -> _ByWord:
@@ -145,7 +154,7 @@ def _imports_by_word(scanned: Scanned) -> _ByWord:
 
 
 def _last_step(module: str) -> str | None:
-    steps = re.split(r"[./:]", re.sub(r"\.[cm]?[jt]sx?$", "", module))
+    steps = re.split(r"[./:<]", re.sub(r"\.(?:[cm]?[jt]sx?|h[hpx]*>?)$", "", module))
     return next(filter(None, reversed(steps)), None)
 
 

@@ -2,20 +2,42 @@
 
 from collections.abc import Iterator
 
-from margent_daemon.sources.code.facts import FREE, MANY, NAMESPACE, POINTER, UNKNOWN, Name, Use
+from margent_daemon.sources.code.facts import (
+    CONSTRUCTOR,
+    FREE,
+    MANY,
+    NAMESPACE,
+    POINTER,
+    UNKNOWN,
+    Name,
+    Use,
+)
 from margent_daemon.sources.code.graph.lookup import CLASSES, Lookup
-from margent_daemon.sources.code.graph.symbols import Symbol, last_part
+from margent_daemon.sources.code.graph.symbols import Codebase, Symbol, last_part
+
+_COMPILED = ("function", "method", CONSTRUCTOR, "variable")
+
+
+def linking_to(codebase: Codebase, file: str) -> Iterator[tuple[str, int]]:
+    """The lines of other files that use what this one defines, without having to include it."""
+    facts, lookup = codebase.facts(file), Lookup(codebase)
+    external = facts.linkage.external if facts.linkage else frozenset()
+    for name in sorted(external & {one.name for one in facts.definitions if one.kind in _COMPILED}):
+        for user, use, certain in LinkedUses(Symbol(codebase, file, name), lookup):
+            if certain and user != file:
+                yield from ((user, line) for line in use.lines)
 
 
 class LinkedUses:
-    def __init__(self, symbol: Symbol) -> None:
+    def __init__(self, symbol: Symbol, lookup: Lookup | None = None) -> None:
         self._symbol = symbol
-        self._lookup = lookup = Lookup(symbol.codebase)
+        self._lookup = lookup = lookup or Lookup(symbol.codebase)
         owner, _, self._word = (symbol.name or "").rpartition(".")
         named = lookup.meaning(symbol.file, Name(FREE, tuple(owner.split(".")))) if owner else ()
         self._is_member = any(not lookup.visibility.is_a(one, NAMESPACE) for one in named)
         self._owners = named if self._is_member else ()
         self._is_constructor = self._is_member and last_part(owner) == self._word
+        self._is_namespace = lookup.visibility.is_a(symbol, NAMESPACE)
         self._overridden = {
             member
             for ancestor in lookup.ancestry(self._owners)
@@ -48,6 +70,8 @@ class LinkedUses:
             return file == self._symbol.file or not any(
                 self._is_rival(file, one) for one in meaning
             )
+        if self._is_namespace:  # every file that opens it has the same one
+            return any(one.name == self._symbol.name for one in meaning) or None
         if self._is_constructor:
             is_made = use.kind in ("call", "inherit") and not set(self._owners).isdisjoint(meaning)
             return use.kind == "call" if is_made else None

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from margent_daemon.indexing.project_files import Excluded
 from margent_daemon.sources.code.discovery import suffix_of
 from margent_daemon.sources.code.facts import DEFAULT, Definition, Import, Name
-from margent_daemon.sources.code.graph.resolution import Resolution, module_of
+from margent_daemon.sources.code.graph.linked_uses import linking_to
+from margent_daemon.sources.code.graph.lookup import Lookup
+from margent_daemon.sources.code.graph.resolution import Meaning, Resolution, module_of
 from margent_daemon.sources.code.graph.symbols import Symbol, last_part
+from margent_daemon.sources.code.graph.visibility import Visibility
 from margent_daemon.sources.code.queries.lines import redacted_lines
 from margent_daemon.sources.code.queries.names import Found
 from margent_daemon.sources.code.queries.projects import Scanned
@@ -59,6 +62,8 @@ def of_definition(found: Found) -> list[str]:
     if definition.caller and not reasons:
         reasons.append(f"{definition.caller} may call it without naming it.")
     reasons += _inherited(found, resolution, lines)
+    if header := _public_header(found):
+        reasons.append(f"{header} declares it, for code that is not scanned.")
     if _is_api(found, resolution):
         reasons.append(f"{scanned.name} exports it as a package, for code that is not scanned.")
     if not is_member and not name.startswith("_") and _LOADED_BY_PLACE.search(file):
@@ -83,6 +88,7 @@ def of_file(scanned: Scanned, file: str) -> list[str]:
         "A framework or a tool may load it, for its name or place.": _LOADED_BY_PLACE.search(file),
         "Importing anything in its package runs it.": file.endswith("__init__.py"),
         "The files of its package see it without an import.": {*scanned.siblings(file)} - {file},
+        "Other files use it through the linker: see `impact`.": any(linking_to(scanned, file)),
         f"It is what others get by importing {scanned.name}.": any(
             entry.file == file for entry in _entries(scanned, file)
         ),
@@ -134,7 +140,10 @@ def _outside_base(owner: Symbol, resolution: Resolution) -> str | None:
     while pending:
         definition = resolution.definition(symbol := pending.pop())
         for base in definition.bases if definition else ():
-            meant = resolution.meaning(module_of(symbol), base)
+            if symbol.codebase.facts(symbol.file).linkage:
+                meant: Meaning = Lookup(symbol.codebase).meaning(symbol.file, base)
+            else:
+                meant = resolution.meaning(module_of(symbol), base)
             if not meant and not _INERT_BASES.fullmatch(written := _written(symbol, base)):
                 return written
             pending += [one for one in meant if one not in seen]
@@ -157,6 +166,15 @@ def _decorators(definition: Definition, lines: list[str]) -> list[str]:
     head = [*above, own.partition(last_part(definition.name))[0]]
     marks = (found[1] or found[2] for line in head for found in _DECORATOR.finditer(line))
     return [mark for mark in dict.fromkeys(marks) if last_part(mark) not in _INERT_NAMES]
+
+
+def _public_header(found: Found) -> str | None:
+    """Names a header in an `include` folder that declares a C or C++ definition."""
+    scanned, file, definition = found
+    if scanned.facts(file).linkage is None:
+        return None
+    declared = Visibility(scanned).seen(file, definition.name)
+    return next((one.file for one in declared if "/include/" in f"/{one.file}"), None)
 
 
 def _is_api(found: Found, resolution: Resolution) -> bool:

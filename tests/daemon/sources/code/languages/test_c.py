@@ -134,8 +134,22 @@ def test_a_prototype_and_its_body_are_one_symbol_and_static_ones_are_two(lab):
     assert lab.text("code", "uses", "Table").startswith("db/table.h:5 ")
     assert lab.text("code", "uses", "db::Table::Find").startswith("db/table.cc:6 ")
     assert lab.json("code", "uses", "job_run", "--file", "include/jobs/job.h")["total"] == 3
+    assert {use["file"] for use in lab.json("code", "uses", "db")["uses"]} == {
+        "app/main.cpp",
+        "db/table.cc",
+    }
     assert "ambiguous: 2" in lab.run("code", "uses", "step").stdout
     assert lab.json("code", "imports", "src/all.h")["files"] == ["include/jobs/job.h"]
+
+
+def test_a_source_that_nothing_includes_has_dependents(lab):
+    scan(lab, C | CPP)
+    assert "src/main.c" in lab.text("impact", "src/job.c")
+    assert "tests/test_job.c" in lab.text("impact", "src/job.c")
+    assert "app/main.cpp" in lab.text("impact", "db/table.cc")
+    assert "linker" in lab.text("code", "importers", "src/job.c")
+    assert "include/jobs/job.h declares it" in lab.text("code", "uses", "BUSY")
+    assert "TEST may call it" in lab.text("code", "uses", "Tables.Open")
 
 
 def test_includes_follow_an_ignored_compilation_database_as_it_changes(lab):

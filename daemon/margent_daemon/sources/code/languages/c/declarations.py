@@ -51,7 +51,7 @@ class Declarations(Expressions):
             self.private.add(qualified)
         lines = line_of(name), scope.first_line or line_of(node), last_line_of(node)
         signature = signature_of(node, until or node.child_by_field_name("body"))
-        caller = "C++" if path[-1].startswith(_IMPLICIT) else "the system" * (qualified == "main")
+        caller = "C++" if path[-1].startswith(_IMPLICIT) else "The system" * (qualified == "main")
         known = tuple(filter(None, bases))
         definition = Definition(qualified, kind, *lines, signature, known, returns, caller)
         self.definitions.append(definition)

@@ -29,6 +29,7 @@ class Rewritten:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.code: list[Token] = []
         self.loose: list[LooseName] = []
+        self.function_heads: dict[int, str] = {}  # the macros that start a function, by line
         self._tokens = tokens
         self._closing = _closing_brackets(tokens)
         self._classes = {
@@ -181,6 +182,7 @@ class Rewritten:
             names = [word for word in arguments if word.isidentifier()]
             is_method = len(names) == 2 and arguments[1] == ","
             name = [names[0], "::", names[1]] if is_method else ["_".join([macro, *names[:1]])]
+            self.function_heads[self._tokens[start].line] = macro
             return ["void", *name, "(", ")"]
         is_type = after.text == "*" or (
             after.is_name

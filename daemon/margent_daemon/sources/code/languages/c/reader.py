@@ -39,8 +39,10 @@ def read(text: str, suffix: str) -> Facts:
     reader = _Reader([*preprocessed.loose, *rewritten.loose], is_cpp)
     reader.walk(root)
     external = sorted({one.name for one in reader.definitions} - reader.private)
+    heads = rewritten.function_heads
+    definitions = (replace(d, caller=heads.get(d.line, d.caller)) for d in reader.definitions)
     return Facts(
-        definitions=sorted([*preprocessed.macros, *reader.definitions], key=lambda one: one.line),
+        definitions=sorted([*preprocessed.macros, *definitions], key=lambda one: one.line),
         imports=preprocessed.includes,
         uses=reader.uses.collected(),
         has_errors=root.has_error,
