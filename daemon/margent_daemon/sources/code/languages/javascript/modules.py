@@ -147,8 +147,12 @@ def assignment(reading: Collector, node: Node, scope: Scope) -> None:
     elif owner == "exports" and text_of(last) != "void 0":
         _export_value(reading, member, last, node, scope)
     else:
+        known = len(reading.definitions)
         objects.assigned(reading, node, last, scope)
-        reading.visit([target, value], scope)
+        is_defined = len(reading.definitions) > known  # so it is not used here
+        reading.visit(
+            [target.child_by_field_name("object") if is_defined else target, value], scope
+        )
         return
     if last != value:
         reading.visit(_targets(value), scope)

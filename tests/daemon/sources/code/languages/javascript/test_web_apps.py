@@ -115,7 +115,7 @@ def test_vue(lab):
     assert uses("LineItem") == {"[id].vue:2", "[id].vue:3", "Old.vue:5", "Old.vue:12"}
     assert uses("Card") == uses("vFocus") == {"[id].vue:6"}
     assert uses("tint") == {"[id].vue:13"}
-    assert uses("save") == {"Old.vue:9", "Old.vue:12"}
+    assert uses("Old.save") == {"Old.vue:9", "Old.vue:12"}
     assert uses("count") == {"Old.vue:7"}
     assert uses("useTax", certain=False) == {"[id].vue:11", "[id].get.ts:1"}
     assert routes == {("GET", "/cart/[id]"), ("GET", "/api/users/[id]")}
@@ -136,8 +136,8 @@ def test_members_through_fields_results_and_literals(lab):
     assert uses("Books.constructor") == {"shelf.ts:3", "shelf.ts:5"}
     assert uses("useCart.add") == {"cart.js:3", "page.js:2"}
     assert uses("clear") == {"page.js:3"}
-    assert uses("enrol") - {"cart.js:6"} == {"cart.js:7"}
-    assert uses("leave") - {"cart.js:7"} == {"page.js:4"}
+    assert uses("enrol") == {"cart.js:7"}
+    assert uses("leave") == {"page.js:4"}
     assert "cart.js:5" in lab.text("code", "find", "reset")
     ends = {"": "GET", "/:id": "POST", "/<Paths.copy>": "POST"}
     assert routes == {(ends[end], at + end) for at in ("/books", "/v2/books") for end in ends}
