@@ -90,6 +90,9 @@ SOURCES = {
     ".js": _SCRIPT,
     ".tsx": _SCRIPT + "interface I<T> {a: T}\nnamespace N { enum E {A} }\nconst v = <K a={c} />;",
     ".svelte": f'<script lang="ts">{_SCRIPT}</script>\n{{#each a as b}}<K on:x={{c}} />{{/each}}',
+    ".vue": f"<script>{_SCRIPT}</script>\n<template><k-l v-for='(a, b) in c' #d='{{e}}' @f='g()'>"
+    "{{ a<b }}<br></k-l></template><style>a { b: v-bind(c) }</style>",
+    ".astro": f"---\n{_SCRIPT}---\n{{a.map(b => <K {{c}} d=`${{e}}`>f</K>)}}<script>g()</script>",
     ".go": 'package a\nimport (b "m/b"; . "c")\ntype T struct{b.U}\n'
     "func (t *T) F(x int) { y := b.G(x); for _, z := range y { z.H() } }\nconst C = 1\n",
     ".rs": 'use crate::a::{self, b as c, *};\nuse k::z;\n#[path = "x.rs"] mod m;\n'

@@ -28,8 +28,8 @@ _GENERATED = """*.min.js *.min.mjs *.min.css *.bundle.js *.js.map *.css.map *.pb
 _SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".secrets", ".secret", ".credentials"}
 # Packages have these names too, so their source code is read, and so are manuals about them.
 _SECRET_PLACES = frozenset({"secrets", "secret", "credentials", "creds"})
-_SOURCE = """*.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.svelte *.vue *.go *.rs
-    *.java *.kt *.scala *.cs *.fs *.c *.h *.cc *.cpp *.hpp *.swift *.rb *.php *.ex *.exs *.dart
+_SOURCE = """*.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.svelte *.vue *.astro *.go
+    *.rs *.java *.kt *.scala *.cs *.fs *.c *.h *.cc *.cpp *.hpp *.swift *.rb *.php *.ex *.exs *.dart
     *.lua *.tf *.proto *.css *.scss *.csproj package.json tsconfig*.json pyproject.toml go.mod
     Cargo.toml pom.xml README README.*"""
 _MANUAL = re.compile(r"(?:.*/)?(?:docs?|documentation|content|website)/.*\.(?:mdx?|rst|adoc|html)")

@@ -36,7 +36,7 @@ _SYNTAX: dict[str, tuple[list[str], list[str]]] = {
     "python": ([_tripled('"'), _tripled("'"), *_SHORT], [r"#[^\n]*"]),
     "javascript": (_SCRIPT, [r"\{/\*[^*]*\*/\}", _LINE, _BLOCK]),
     "typescript": (_SCRIPT, [r"\{/\*[^*]*\*/\}", _LINE, _BLOCK]),
-    "svelte": (_SCRIPT, [_LINE, _BLOCK, r"<!--.*?(?:-->|\Z)"]),
+    **dict.fromkeys(("svelte", "vue", "astro"), (_SCRIPT, [_LINE, _BLOCK, r"<!--.*?(?:-->|\Z)"])),
     "go": ([*_SHORT, r"`[^`]*`?", r"//go:[^\n]*"], [_LINE, _BLOCK]),
     "java": ([_tripled('"'), *_SHORT], [_LINE, _BLOCK]),
     "kotlin": ([r'""".*?(?:"""|\Z)', *_SHORT], [_LINE, _BLOCK]),

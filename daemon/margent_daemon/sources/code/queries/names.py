@@ -106,20 +106,24 @@ def choices(candidates: Iterable[Found]) -> list[str]:
 
 
 def _in_project(projects: Projects, name: str, scanned: Scanned) -> list[Found]:
-    namesakes = (file for file in scanned.defining(DEFAULT) if default_name(file) == name)
-    if found := _ending_in(name, scanned, {*scanned.defining(last_part(name)), *namesakes}):
+    if found := _defined_as(name, scanned):
         return found
     owner, _, member = name.rpartition(".")
     if not owner:
         return []
     # An inherited member, or a name given with its module.
-    owners = _ending_in(owner, scanned, scanned.defining(last_part(owner)))
+    owners = _defined_as(owner, scanned)
     inherited = (f for one in owners for f in _reached(projects, member, one.symbol))
     return list(dict.fromkeys(inherited)) or [
         one
         for one in _ending_in(member, scanned, scanned.defining(member))
         if f".{_dotted(one.file)}.{one.definition.name}".endswith(f".{name}")
     ]
+
+
+def _defined_as(name: str, scanned: Scanned) -> list[Found]:
+    namesakes = (file for file in scanned.defining(DEFAULT) if default_name(file) == name)
+    return _ending_in(name, scanned, {*scanned.defining(last_part(name)), *namesakes})
 
 
 def _dotted(file: str) -> str:
