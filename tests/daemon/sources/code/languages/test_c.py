@@ -152,7 +152,7 @@ def test_a_source_that_nothing_includes_has_dependents(lab):
     assert "TEST may call it" in lab.text("code", "uses", "Tables.Open")
 
 
-def test_includes_follow_an_ignored_compilation_database_as_it_changes(lab):
+def test_includes_follow_an_ignored_compilation_database_as_it_changes(lab, tmp_path):
     def compiled(**how):
         entry = {"directory": "/elsewhere/app/build", "file": "../src/main.c", **how}
         scan(lab, {"build/compile_commands.json": json.dumps([entry])})
@@ -166,6 +166,12 @@ def test_includes_follow_an_ignored_compilation_database_as_it_changes(lab):
     assert compiled(arguments=["cc", "-I", "../other"]) == ["other/config.h"]
     assert compiled(command="cc -I../../other -I/other -I.") == []
     assert compiled(command=7) == ["src/near/config.h"]
+
+    assert compiled(command="cc -I../other") == ["other/config.h"]
+    (lab.path / "build").rename(tmp_path / "outside")
+    (lab.path / "build").symlink_to(tmp_path / "outside")
+    lab.text("scan")
+    assert lab.json("code", "imports", "src/main.c")["files"] == ["src/near/config.h"]
 
 
 @pytest.mark.parametrize(

@@ -84,8 +84,8 @@ class Scope:
         if form in NAMES:
             return self.named(spelling_of(node))
         if form == "this":
-            owner = self.within[1:]
-            return Name(FREE, owner, self.within[:1]) if owner else None
+            classes = self.within[1:]
+            return Name(FREE, classes, self.within[:1]) if classes else None
         if form in _TYPED:
             return self.type_of(part("type"))
         if form == "call_expression":

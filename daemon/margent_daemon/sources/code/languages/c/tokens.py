@@ -65,7 +65,7 @@ def tokens_of(text: str, directive_line: int = 0) -> Iterator[Token]:
 
 def source_of(tokens: Sequence[Token]) -> str:
     """Writes tokens out, each on its own line number."""
-    parts, line = [], 1
+    parts, line = list[str](), 1
     for token in tokens:
         parts += "\n" * (token.line - line) or " " * token.is_spaced, token.text
         line = max(line, token.line) + token.text.count("\n")
