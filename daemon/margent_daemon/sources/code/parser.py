@@ -21,7 +21,6 @@ _log = logging.getLogger(__name__)
 EDITION = VERSION  # another release may find other facts in the same bytes
 DEFINED, MENTIONED = "d", "m"
 PARSER_FAULT = 2
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a parse makes many objects, and few cycles
 
 decode_facts = msgspec.msgpack.Decoder(Facts).decode
 decode_imports = msgspec.msgpack.Decoder(list[Import]).decode
@@ -53,8 +52,11 @@ def parse_all(sources: Sequence[tuple[str, str]]) -> list[Parse]:
 
 
 def parse_in_worker(sources: Sequence[tuple[str, str]]) -> list[Parse]:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    return parse_all(sources)
+    """Collects garbage once to a batch, and never again looks at what outlives that."""
+    gc.disable()
+    parses = parse_all(sources)
+    gc.collect(0)
+    return parses
 
 
 def unparsed() -> Parse:

@@ -144,7 +144,8 @@ class Update:
             if not (n := n or (parse and rows.add_parse(db, read.digest, parse)) or None):
                 self.is_whole = False
                 return
-            facts = db.execute("SELECT facts FROM code_parses WHERE n = ?", (n,)).get
+            query = "SELECT facts FROM code_parses WHERE n = ?"
+            facts = parse.facts if parse else db.execute(query, (n,)).get
             both = language.placed(read.file, parser.decode_facts(facts))
             placed = msgspec.msgpack.encode(both) if any(both) else None
         self._file(db, read.file, (read.stamp, read.digest, n, placed))

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from margent_daemon.sources.code.facts import ITEM, UseKind
+from margent_daemon.sources.code.facts import ITEM, Name, UseKind
 from margent_daemon.sources.code.languages.python.literals import last_name, quoted, string
 from margent_daemon.sources.code.languages.python.scopes import (
     Chain,
@@ -63,15 +63,15 @@ class Expressions:
         return Mention(chain, self.scope, self.scope.on_running(chain[0]))
 
     def use(self, node: ast.expr, kind: UseKind = "other") -> None:
-        steps: list[str] = []
-        lines: list[int] = []
+        steps: Chain = ()
+        lines: tuple[int, ...] = ()
         while type(node) is ast.Attribute:
-            steps.insert(0, node.attr)
-            lines.insert(0, node.end_lineno or node.lineno)
+            steps, lines = (node.attr, *steps), (node.end_lineno or node.lineno, *lines)
             node = node.value
         if type(node) is ast.Name:
             known = self.scope.on_running(node.id)
-            if steps or known != [None]:
+            # A local value by itself uses nothing, but `cls()` does.
+            if steps or not known or len(known) > 1 or type(known[0]) is Name or node.id == "cls":
                 mention = Mention((node.id, *steps), self.scope, known)
                 self.mentions.append((mention, kind, (node.lineno, *lines)))
             return
@@ -79,7 +79,8 @@ class Expressions:
         if not steps:
             return
         if isinstance(node, ast.Call) and last_name(node.func) == "super" and self.scope.parent:
-            self.inherited.append((self.scope.parent, steps.pop(0), kind, lines.pop(0)))
+            self.inherited.append((self.scope.parent, steps[0], kind, lines[0]))
+            steps, lines = steps[1:], lines[1:]
         elif made := self.instance(node):
             holder = Mention(("", *steps), self.scope, [made])
             self.mentions.append((holder, kind, (node.lineno, *lines)))

@@ -56,6 +56,8 @@ class Statements(Expressions):
         *parts: Iterable[ast.AST | None],
         given: tuple[ast.expr, Instance | None] | None = None,
     ) -> None:
+        if not (given or any(parts)):
+            return
         scope = self.scope
         outer, scope.branch = scope.branch, Branch()
         if given:
