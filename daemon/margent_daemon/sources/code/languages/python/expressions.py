@@ -18,6 +18,7 @@ from margent_daemon.sources.code.languages.python.scopes import (
 from margent_daemon.sources.code.languages.python.values import type_chain, value_chain
 
 _NO_NAMES = {"ctx", "op", "ops", "type_comment", "conversion", "kind"}
+_LEAVES = {ast.Constant, ast.Pass, type(None), str, int}
 _CHILDREN: dict[type, tuple[str, ...]] = {}
 
 
@@ -39,14 +40,13 @@ class Expressions:
         self._visitors.clear()
 
     def visit(self, node: ast.AST | None) -> None:
-        if node is not None:
-            self._visitors.get(type(node), self.enter)(node)
+        if (form := type(node)) not in _LEAVES:
+            (self._visitors.get(form) or self.enter)(node)  # type: ignore[arg-type]
 
     def visit_all(self, nodes: Iterable[Any]) -> None:
-        visitors, enter = self._visitors, self.enter
         for node in nodes:
-            if type(node) is not ast.Constant and node is not None:
-                visitors.get(type(node), enter)(node)
+            if (form := type(node)) not in _LEAVES:
+                (self._visitors.get(form) or self.enter)(node)
 
     def enter(self, node: ast.AST) -> None:
         if (fields := _CHILDREN.get(type(node))) is None:
@@ -56,8 +56,8 @@ class Expressions:
             child = getattr(node, field)
             if type(child) is list:
                 self.visit_all(child)
-            elif child is not None:
-                self._visitors.get(type(child), self.enter)(child)
+            else:
+                self.visit(child)
 
     def mention(self, chain: Chain) -> Mention:
         return Mention(chain, self.scope, self.scope.on_running(chain[0]))
@@ -131,14 +131,27 @@ class Expressions:
             case _:
                 self.visit(node)
 
-    def on_Constant(self, _node: ast.Constant) -> None:
-        pass
-
     def on_Name(self, node: ast.Name) -> None:
         if type(node.ctx) is ast.Store:
             self.store(node)
-        else:
+        elif (bound := self.scope.bindings.get(node.id)) is None or len(bound) > 1 or bound[0][0]:
             self.use(node)
+
+    # These are common, and quicker so than through `enter`.
+
+    def on_Return(self, node: ast.Return | ast.Starred) -> None:
+        self.visit(node.value)
+
+    def on_Tuple(self, node: ast.Tuple | ast.List) -> None:
+        self.visit_all(node.elts)
+
+    def on_Compare(self, node: ast.Compare) -> None:
+        self.visit_all((node.left, *node.comparators))
+
+    def on_Subscript(self, node: ast.Subscript) -> None:
+        self.visit_all((node.value, node.slice))
+
+    on_Starred, on_List = on_Return, on_Tuple
 
     on_Attribute = use
 
@@ -151,7 +164,8 @@ class Expressions:
         elif len(arguments) == 2 and name == "cast":
             self.annotation(arguments[0])
             arguments = arguments[1:]
-        self.visit_all(arguments)
+        if arguments:
+            self.visit_all(arguments)
         for keyword in node.keywords:
             if keyword.arg == "bound" and name == "TypeVar":
                 self.annotation(keyword.value)

@@ -49,7 +49,7 @@ class Names:
             if imported.name not in (None, STAR):
                 self.note(Name(at), "import", imported.line)
         for mention, kind, lines in walk.mentions:
-            for meaning in self._meanings(mention):
+            for meaning in mention.known or self._meanings(mention):
                 self._mentioned(meaning, mention, kind, lines)
         for owner, member, kind, line in walk.inherited:
             if len(bases := self.bases(owner)) == 1:
@@ -59,9 +59,9 @@ class Names:
         for asker, fixture, line in walk.requests:
             self.note(Name(FIXTURE, (asker, fixture)), "other", line, 1)
         for member, kind, line in walk.loose:
-            self._unknown((member,), kind, (line,))
+            self.note(Name(UNKNOWN, (member,)), kind, line)
         return [
-            Use(name, kind, sorted(lines), implied or 0, is_root_implied=implied is not _WRITTEN)
+            Use(name, kind, sorted(lines), implied or 0, implied is not _WRITTEN)
             for (name, kind, implied), lines in self._lines.items()
         ]
 
@@ -136,7 +136,9 @@ class Names:
         self, meaning: Meaning, mention: Mention, kind: UseKind, lines: Sequence[int]
     ) -> None:
         steps = mention.chain[1:]
-        if type(meaning) is Name:
+        if type(meaning) is Name and not steps and len(meaning.path) < 2:
+            self._lines[meaning, kind, _WRITTEN].add(lines[0])  # the commonest by far
+        elif type(meaning) is Name:
             self._written(meaning, steps, kind, lines)
         elif type(meaning) is Receiver and meaning.owner.path:
             if steps or (kind == "call" and mention.chain[0] == "cls"):

@@ -56,8 +56,6 @@ class Statements(Expressions):
         *parts: Iterable[ast.AST | None],
         given: tuple[ast.expr, Instance | None] | None = None,
     ) -> None:
-        if not (given or any(parts)):
-            return
         scope = self.scope
         outer, scope.branch = scope.branch, Branch()
         if given:
@@ -71,6 +69,8 @@ class Statements(Expressions):
         while True:  # a long `elif` ladder is a deep tree
             self.visit(node.test)
             self.branch(node.body)
+            if not node.orelse:
+                return None
             if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
                 return self.branch(node.orelse)
             node = node.orelse[0]
@@ -173,17 +173,21 @@ class Statements(Expressions):
         outer = self._enter_generic(node)
         inner = Scope("function", self.scope)
         for parameter in parameters(node.args):
+            if parameter.annotation is None:
+                inner.bind(parameter.arg, None)
+                continue
             self.annotation(parameter.annotation)
-            is_one = parameter.annotation and parameter not in (node.args.vararg, node.args.kwarg)
+            is_one = parameter not in (node.args.vararg, node.args.kwarg)
             inner.bind(parameter.arg, self.declared(parameter.annotation) if is_one else None)
         self.annotation(node.returns)
         first = node.args.posonlyargs or node.args.args
         is_method = outer.kind == "class"
-        if is_method and first and "staticmethod" not in map(last_name, node.decorator_list):
+        marks = [*map(last_name, node.decorator_list)]
+        if is_method and first and "staticmethod" not in marks:
             inner.bind(first[0].arg, Receiver(outer))
         path = None if outer.path is None else (*outer.path, node.name)
-        provides = provided_by(node)
-        result = self.declared(node.returns)
+        provides = provided_by(node) if marks else ()
+        result = self.declared(node.returns) if node.returns else None
         if path:
             self.outline.add_function(path, node, provides)
             if provides or node.name.startswith("test"):
@@ -196,7 +200,7 @@ class Statements(Expressions):
         if provides:  # it may yield its value, and seldom has an annotation
             result = self.instance(result_of(node)) or result
         self.scope = outer
-        if path and not _PROPERTIES.isdisjoint(map(last_name, node.decorator_list)):
+        if path and not _PROPERTIES.isdisjoint(marks):
             outer.attributes[node.name] = [Instance(result.of, is_declared=True)] if result else []
         elif path and (node.returns or result):
             self.outline.results.setdefault(".".join(path), []).append(result)
