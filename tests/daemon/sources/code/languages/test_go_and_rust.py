@@ -92,6 +92,9 @@ pub struct Lines(pub Vec<Line>);
 pub struct Cart { pub lines: Lines, pub last: Option<Box<Line>> }
 pub enum Event { Line(Line), Closed { cart: Cart } }
 pub fn load() -> Result<Cart, Error> { todo!() }
+pub fn split() -> Option<(u8, Cart)> { None }
+pub struct Held(Cart);
+impl std::ops::Deref for Held { type Target = Cart; }
 pub trait Saver { fn save(&self); }
 """,
     "src/saving.rs": """use crate::cart::*;
@@ -108,9 +111,13 @@ fn run<S: Send + Saver>(saver: S, event: Event) {
         Event::Closed { cart } => cart.save(), //> Cart.save
     }
 }
-fn other(event: Event) {
+fn other(event: Event, held: Held) {
     use Event::*;
-    let Line(_) = event; //> Event.Line
+    let Line(line) = event; //> Event.Line
+    line.price; //> Line.price
+    let (_, cart) = split().unwrap();
+    cart.save(); //> Cart.save
+    held.save(); //> Cart.save
 }
 """,
 }

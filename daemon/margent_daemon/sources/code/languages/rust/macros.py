@@ -7,7 +7,7 @@ from tree_sitter import Language, Node, Parser, Range
 
 from margent_daemon.sources.code.facts import Facts, UseKind
 from margent_daemon.sources.code.languages.rust.paths import WORDS
-from margent_daemon.sources.code.languages.rust.values import ValueReader
+from margent_daemon.sources.code.languages.rust.patterns import PatternReader
 from margent_daemon.sources.code.lexical.grammar import child_of, part_of
 from margent_daemon.sources.code.lexical.scopes import Mention, Scope, Space
 from margent_daemon.sources.code.syntax import line_of, text_of
@@ -32,7 +32,7 @@ _CODE_DEFAULTS = {"serde", "schemars", "builder", "darling", "graphql"}
 _PATH = re.compile(r"(?<![\w.\"'])[^\W\d]\w*(?:::\w+)*")
 
 
-class MacroReader(ValueReader):
+class MacroReader(PatternReader):
     def read(self, text: str) -> Facts:
         self._source = text.encode() + b";"
         self._bytes_left = _MOST_PARSES * len(self._source)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import tree_sitter_rust
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import Table
+from margent_daemon.sources.code.facts import MANY, Table
 from margent_daemon.sources.code.languages.rust.crates import (
     DEFINES_MACRO,
     EXPORTS_MACRO,
@@ -21,6 +21,8 @@ from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, 
 from margent_daemon.sources.code.syntax import line_of, text_of
 
 _ATTRIBUTE = re.compile(r"#\[(?:unsafe\()?([\w:]+)")
+# Traits by which a type has another's members or items: the associated type, and the steps from it.
+_LENDING = {"Deref.Target": (), "Iterator.Item": (MANY,), "Index.Output": (MANY,)}
 
 
 class RustReader(MacroReader):
@@ -83,27 +85,26 @@ class RustReader(MacroReader):
         )
         inside.owner, inside.lends_names = inside, False
         self._bind_self(inside, type_)
-        if type_ and (base := self.type_named(trait, inside)):
-            self.add_base(inside.prefix or (), base)
-            for item in body.named_children if body else ():  # the type may be another file's
-                name = text_of(part_of(item, "name"))
-                if item.type == "function_item" and (declared := stepped(base, name)):
-                    self.add_base((*(inside.prefix or ()), name), declared)
-        if text_of(trait).rpartition(":")[2] == "Deref":
-            target = child_of(body, "type_item")
-            if base := target and self.result_of(target, inside):
-                self.add_base(inside.prefix or (), base)
+        if inside.prefix and body and (named := self.type_named(trait, inside)):
+            self._implement(named, body, inside)
         self.visit(trait, inside, "inherit")
         self.visit_children(node, inside, trait)
 
+    def _implement(self, trait: Mention, body: Node, inside: Scope) -> None:
+        owner = inside.prefix or ()
+        self.add_base(owner, trait)
+        for item in body.named_children:
+            name = text_of(part_of(item, "name"))
+            steps = _LENDING.get(f"{trait.path[-1]}.{name}")
+            if steps is not None and (lent := stepped(self.result_of(item, inside), *steps)):
+                self.add_base(owner, lent)
+            elif item.type == "function_item" and (declared := stepped(trait, name)):
+                self.add_base((*owner, name), declared)  # since the type may be another file's
+
     def on_enum_variant(self, node: Node, scope: Scope) -> None:
-        """A variant has the members of its one value, or of its enum if it has no value."""
         name, body = part_of(node, "name"), part_of(node, "body")
         enum = Mention(scope, ("Self",), 0, "type")
-        values = body.children_by_field_name("type") if body else []
-        held = self.type_declared(values[0], scope) if len(values) == 1 else None
-        bases = [enum] if body is None else [held] if held else []
-        self.define(node, name, scope, "constant", bases, returns=enum if values else None)
+        self.define(node, name, scope, "constant", [] if body else [enum], returns=body and enum)
         self.variants.setdefault(scope.prefix or (), []).append(text_of(name))
         inside = scope.inner(scope.prefix and (*scope.prefix, text_of(name)))
         inside.lends_names = False
@@ -116,9 +117,7 @@ class RustReader(MacroReader):
         self.visit_children(node, scope, name)
 
     def on_ordered_field_declaration_list(self, node: Node, scope: Scope) -> None:
-        for position, type_ in enumerate(node.children_by_field_name("type")):
-            held = self.type_declared(type_, scope)
-            self.add_field(scope.prefix, str(position), held, line_of(type_))
+        self.add_positions(scope.prefix, node.children_by_field_name("type"), scope)
         self.visit_children(node, scope)
 
     def on_field_initializer_list(self, node: Node, scope: Scope) -> None:

@@ -1,12 +1,12 @@
-"""The types of Rust's expressions and patterns, with what the standard containers do."""
+"""The types of Rust's expressions, with what the standard containers do."""
 
 from tree_sitter import Node
 
 from margent_daemon.sources.code.facts import ITEM, MANY
-from margent_daemon.sources.code.languages.rust.paths import PATHS, PathReader
-from margent_daemon.sources.code.lexical.grammar import Binder, child_of, part_of
+from margent_daemon.sources.code.languages.rust.paths import PATHS, Path, PathReader
+from margent_daemon.sources.code.lexical.grammar import child_of, part_of
 from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, stepped
-from margent_daemon.sources.code.syntax import text_of
+from margent_daemon.sources.code.syntax import line_of, text_of
 
 POINTERS = {"Box", "Rc", "Arc", "Pin", "Cow", "MutexGuard", "RwLockReadGuard", "RwLockWriteGuard"}
 CONTAINERS = {"Option", "Result", "Vec", "VecDeque", "BinaryHeap", "Iterator", "IntoIterator"}
@@ -25,8 +25,6 @@ _ITERATING = {"map", "map_or", "and_then", "filter", "filter_map", "flat_map", "
 _ITERATING |= {"any", "all", "position", "retain", "is_some_and", "sort_by_key"}
 _SAME_VALUE = {"reference_expression", "unary_expression", "parenthesized_expression"}
 _SAME_VALUE |= {"await_expression"}
-_SAME_PATTERN = {"ref_pattern", "mut_pattern", "reference_pattern", "or_pattern"}
-_SAME_PATTERN |= {"captured_pattern"}
 _MARKERS = {"Send", "Sync", "Sized", "Clone", "Copy", "Debug", "Display", "Default", "Unpin"}
 
 
@@ -57,6 +55,24 @@ class ValueReader(PathReader):
                 return self.type_declared(owner, scope)
         return super().type_made(value, scope)
 
+    def result_of(self, node: Node, inside: Scope) -> Mention | None:
+        """A function that returns a tuple stands for it, with a field for each position."""
+        written, around = part_of(node, "return_type"), inside.parent
+        generic = self.type_named(written, inside)
+        is_held = generic is not None and generic.path[-1] in CONTAINERS
+        if written and is_held and (arguments := part_of(written, "type_arguments")):
+            written = self.argument_held(written, arguments)
+        if not (written and written.type == "tuple_type" and around and around.prefix is not None):
+            return super().result_of(node, inside)
+        name = text_of(part_of(node, "name"))
+        self.add_positions((*around.prefix, name), written.named_children, inside)
+        path = ("Self", name) if around.owner is around else (name,)
+        return stepped(Mention(around, path, 0), *[MANY] * is_held)
+
+    def add_positions(self, owner: Path | None, types: list[Node], scope: Scope) -> None:
+        for position, type_ in enumerate(one for one in types if not one.is_extra):
+            self.add_field(owner, str(position), self.type_declared(type_, scope), line_of(type_))
+
     def bind_bounded(self, name: Node | None, bounds: Node | None, scope: Scope) -> None:
         """Declares a type parameter, with the members of its first trait that is no marker."""
         traits = (self.type_declared(one, scope) for one in (bounds.children if bounds else ()))
@@ -72,52 +88,6 @@ class ValueReader(PathReader):
         if declared and declared[-1] == Binding(None, is_type=True):
             self.bind_bounded(part_of(node, "left"), part_of(node, "bounds"), scope)
         self.visit_children(node, scope)
-
-    def declare(self, name: Node, scope: Scope, type_: Mention | None, since: int = 0) -> None:
-        """Binds a pattern. By convention a capitalised name in one is a constant or a variant."""
-        pending = [(name, type_)]
-        while pending:
-            node, type_ = pending.pop()
-            word = text_of(node) if node.type.endswith("identifier") else ""
-            if node.type in PATHS or word[:1].isupper():
-                self.visit(node, scope)
-            elif node.type in ("identifier", "shorthand_field_identifier"):
-                scope.bind(word, Binding(None, type=type_, since=since))
-            elif node.type == "field_pattern" and (field := part_of(node, "name")):
-                self.mention_field(field, type_)
-                pending.append((part_of(node, "pattern") or field, stepped(type_, text_of(field))))
-            else:
-                type_ = self._type_inside(node, type_, scope)
-                pending += [(child, type_) for child in node.named_children]
-
-    def _type_inside(self, pattern: Node, type_: Mention | None, scope: Scope) -> Mention | None:
-        named = self.type_named(part_of(pattern, "type"), scope)
-        if pattern.type == "struct_pattern":
-            return named
-        if named and named.path[-1] in ("Some", "Ok", "Ready"):
-            return stepped(type_, ITEM)
-        if named and len(named.path) > 1 and named.path[-2][:1].isupper():
-            return named  # a variant, whose members are those of its one value
-        return type_ if pattern.type in _SAME_PATTERN else None
-
-    def on_for_expression(self, node: Node, scope: Scope) -> None:
-        self.declare_all(node, scope.inner(), Binder("pattern", is_loop=True))
-
-    def on_match_expression(self, node: Node, scope: Scope) -> None:
-        value, arms = part_of(node, "value"), part_of(node, "body")
-        type_ = self.type_made(value, scope)
-        self.visit(value, scope)
-        for arm in arms.named_children if arms else ():
-            inside, pattern = scope.inner(), child_of(arm, "match_pattern")
-            if pattern is None:
-                self.visit(arm, scope)
-                continue
-            guard = part_of(pattern, "condition")
-            for part in pattern.named_children:
-                if part != guard:
-                    self.declare(part, inside, type_)
-            self.visit(guard, inside)
-            self.visit_children(arm, inside, pattern)
 
     def on_call_expression(self, node: Node, scope: Scope) -> None:
         callee, arguments = part_of(node, "function"), part_of(node, "arguments")
