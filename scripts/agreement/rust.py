@@ -33,7 +33,9 @@ class _Occurrence(NamedTuple):
 def truth(checkout: Path) -> Truth:
     with tempfile.TemporaryDirectory() as folder:
         command = ["env", f"CARGO_TARGET_DIR={folder}", "rust-analyzer", "scip", checkout]
-        subprocess.run([*command, "--output", f"{folder}/index"], check=True)
+        Path(folder, "config").write_text('{"cargo": {"features": "all"}}')
+        files = ["--config-path", f"{folder}/config", "--output", f"{folder}/index"]
+        subprocess.run([*command, *files], check=True)
         occurrences = list(_occurrences(checkout, Path(folder, "index").read_bytes()))
     defined = defaultdict(list)
     for one in occurrences:

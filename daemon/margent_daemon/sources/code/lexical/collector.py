@@ -45,7 +45,7 @@ class Collector:
         self._mentions: list[tuple[Mention, UseKind, int]] = []
         self._bases: defaultdict[str, list[Sequence[Mention]]] = defaultdict(list)
         self._results: dict[int, Mention] = {}  # by the definition's position
-        self._fields: list[tuple[str, Mention, int]] = []
+        self._undefined: list[tuple[str, Mention, int]] = []
         self._imports: dict[tuple[str, str | None], int] = {}
 
     def mention(self, mention: Mention, kind: UseKind, line: int) -> None:
@@ -100,7 +100,7 @@ class Collector:
     def add_field(self, owner: Path | None, name: str, type_: Mention | None, line: int) -> None:
         """Gives a type to a member that has no definition, such as a tuple's `0`."""
         if type_ and owner:
-            self._fields.append((".".join((*owner, name)), type_, line))
+            self._undefined.append((".".join((*owner, name)), type_, line))
 
     def _signature(self, node: Node, until: Node | None) -> str:
         until = until or next(filter(None, map(node.child_by_field_name, _BODIES)), None)
@@ -119,7 +119,7 @@ class Collector:
             results = self.meanings(self._results.get(index), definition.line)
             returns = results[-1] if results else None
             definitions[index] = replace(definition, bases=tuple(names), returns=returns)
-        for field, type_, line in self._fields:
+        for field, type_, line in self._undefined:
             self.facts.fields[field] = tuple(self.meanings(type_, line))
         for mention, kind, line in self._mentions:
             self.record(mention, kind, line)

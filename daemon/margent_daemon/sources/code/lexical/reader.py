@@ -105,8 +105,7 @@ class Reader(Typer):
         is_method = kind == "function" and scope.owner is scope
         kind, type_ = "method" if is_method else kind, self.result_of(node, inside)
         if kind in ("function", "method"):
-            caller = self.caller_of(node, scope)
-            self.define(node, name, scope, kind, returns=type_, caller=caller)
+            self.define(node, name, scope, kind, returns=type_)
         else:
             self.define(node, name, scope, kind, [type_] if type_ else [], is_type=kind == "type")
         self.visit_children(node, inside, name)
@@ -116,10 +115,6 @@ class Reader(Typer):
         """The type that a function returns, that a constant has, or that an alias stands for."""
         written = filter(None, map(node.child_by_field_name, self.grammar.results))
         return self.type_declared(next(written, None), inside)
-
-    def caller_of(self, _function: Node, _scope: Scope) -> str:
-        """What calls a function without naming it, if anything does."""
-        return ""
 
     def declare_all(self, node: Node, scope: Scope, binder: Binder) -> None:
         names = node.children_by_field_name(binder.names)

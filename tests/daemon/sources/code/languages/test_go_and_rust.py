@@ -57,6 +57,8 @@ func run(saver basket.Saver, gift basket.Gift, thing any) {
 RUST = {
     "Cargo.toml": '[package]\nname = "shop"\n',
     "src/lib.rs": "#[macro_use] mod macros;\nmod config;\nmod cart;\nmod saving;\nmod dates;\n",
+    "tests/shop.rs": "",
+    "tests/dates.rs": "use shop::dates;\nfn f() { dates::serialize() } //> serialize\n",
     "src/macros.rs": """macro_rules! stamp { () => { $crate::dates::today() } } //> today
 """,
     "src/dates.rs": "pub fn serialize() {}\npub fn deserialize() {}\npub fn today() {}\n",
@@ -93,6 +95,7 @@ pub struct Cart { pub lines: Lines, pub last: Option<Box<Line>> }
 pub enum Event { Line(Line), Closed { cart: Cart } }
 pub fn load() -> Result<Cart, Error> { todo!() }
 pub fn split() -> Option<(u8, Cart)> { None }
+pub struct Item<T>(T);
 pub struct Held(Cart);
 impl std::ops::Deref for Held { type Target = Cart; }
 pub trait Saver { fn save(&self); }
@@ -111,6 +114,8 @@ fn run<S: Send + Saver>(saver: S, event: Event) {
         Event::Closed { cart } => cart.save(), //> Cart.save
     }
 }
+fn all() -> crate::cart::Item<impl Iterator<Item = u8>> {} //> Item
+fn none() -> impl Iterator<Item = u8> {}
 fn other(event: Event, held: Held) {
     use Event::*;
     let Line(line) = event; //> Event.Line

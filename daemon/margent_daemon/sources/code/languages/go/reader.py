@@ -28,8 +28,9 @@ class GoReader(ValueReader):
             "pointer_type": 0,
             "generic_type": "type",
             "type_instantiation_expression": "type",
-        }
-        | {"parenthesized_expression": 0, "parenthesized_type": 0},
+            "parenthesized_expression": 0,
+            "parenthesized_type": 0,
+        },
         calls={"call_expression": "function"},
         constructions=dict.fromkeys(
             ("composite_literal", "type_assertion_expression", "type_conversion_expression"), "type"

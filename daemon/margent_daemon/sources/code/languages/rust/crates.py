@@ -110,14 +110,12 @@ class Crates(PlainResolver):
                 return importer
             if word in ("super", "crate"):
                 return self._parent(importer) if word == "super" else self._root(importer)
-            if child := self._child(importer, word):
-                return child
             folder = nearest(importer, self._crates)
             dependencies = {} if folder is None else self._crates[folder].dependencies
             if word in dependencies:
                 word = dependencies[word]
             elif word not in self._libraries and word not in STANDARD:
-                # It came through `use super::*`, or is of the 2015 edition and starts at the root.
+                # It came with a glob, or is of the 2015 edition and starts at the root.
                 cousins = (self._child(above, word) for above in self._lineage(importer))
                 return next(filter(None, cousins), None)
         return self._first(self._libraries.get(word, ""))

@@ -52,7 +52,10 @@ class PathReader(Reader):
     def _bind(self, word: str, name: Name, scope: Scope) -> None:
         scope.bind(word, Binding(name, is_type=True))
         if scope is self.top:  # even a private one is seen by the modules below
-            self.facts.exports.setdefault(word, name)
+            # A function may share a module's name. Paths find the module without the exports.
+            before = self.facts.exports.get(word)
+            if before is None or before.root != HERE:
+                self.facts.exports[word] = name
 
     def settled(self) -> Facts:
         for node, scope in self._declarations:
@@ -78,6 +81,9 @@ class PathReader(Reader):
             path = path[1:]
         local = binding_of(Mention(scope, path, 0, "type"))
         start = local.name if local else None
+        declared = self.facts.imports[start.root] if start and start.root >= 0 else None
+        if declared and declared.name is None and declared.module.startswith("self::"):
+            path = (*declared.module.split("::"), *path[1:])  # a `mod`, not a crate of that name
         is_of_block = scope.prefix is None and path[-1][:1].isupper()
         if alias == STAR and not is_of_block:
             if path != ("self",):

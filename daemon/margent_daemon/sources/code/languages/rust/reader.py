@@ -62,9 +62,10 @@ class RustReader(MacroReader):
 
     def spelled(self, node: Node, scope: Scope) -> tuple[Mention, list[Node]]:
         mention, rest = super().spelled(node, scope)
-        is_path = (
-            node.type in PATHS or (node.type == "generic_function" and child_of(node, *PATHS))
-        ) and mention.path[0]
+        is_generic = node.type.startswith("generic_")
+        is_path = (node.type in PATHS or (is_generic and child_of(node, *PATHS))) and mention.path[
+            0
+        ]
         return mention._replace(space="type") if is_path else mention, rest
 
     def define_type(self, node: Node, scope: Scope, kind: str) -> Scope:
@@ -109,6 +110,9 @@ class RustReader(MacroReader):
         inside = scope.inner(scope.prefix and (*scope.prefix, text_of(name)))
         inside.lends_names = False
         self.visit_children(node, inside, name)
+
+    def on_type_binding(self, node: Node, scope: Scope) -> None:
+        self.visit_children(node, scope, part_of(node, "name"))
 
     def on_field_declaration(self, node: Node, scope: Scope) -> None:
         name, type_ = part_of(node, "name"), self.type_declared(part_of(node, "type"), scope)

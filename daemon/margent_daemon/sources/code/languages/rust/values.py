@@ -19,8 +19,8 @@ _KEEPING = (
     " iter iter_mut into_iter values values_mut drain rev filter find cloned copied lock"
     " first last last_mut get get_mut pop pop_front take skip take_while skip_while"
 )
-_STEPS = dict.fromkeys(_OPENING.split(), (ITEM,)) | dict.fromkeys(_KEEPING.split(), (ITEM, MANY))
-_STEPS["clone"] = ()
+_STEPS: dict[str, tuple[str, ...]] = {"clone": ()}
+_STEPS |= dict.fromkeys(_OPENING.split(), (ITEM,)) | dict.fromkeys(_KEEPING.split(), (ITEM, MANY))
 _ITERATING = {"map", "map_or", "and_then", "filter", "filter_map", "flat_map", "for_each", "find"}
 _ITERATING |= {"any", "all", "position", "retain", "is_some_and", "sort_by_key"}
 _SAME_VALUE = {"reference_expression", "unary_expression", "parenthesized_expression"}
