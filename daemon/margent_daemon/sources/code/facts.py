@@ -25,7 +25,8 @@ MANY = "[]"  # ends a type: a list, map or promise of it
 ITEM = "[i]"  # what such a value holds
 POINTER = "<*>"  # ends a type: a smart pointer to it
 POINTED = "->"  # what a pointer leads to
-UNNAMED = frozenset((CALL, MANY, ITEM, POINTER, POINTED))
+SUPER = "<super>"  # a field whose type is all of a class's bases, in order
+UNNAMED = frozenset((SUPER, CALL, MANY, ITEM, POINTER, POINTED))
 
 CONSTRUCTOR = "constructor"  # the kind of definition that a call of its class runs
 DECLARATION = "declaration"  # one that stands for a definition elsewhere, as a prototype does

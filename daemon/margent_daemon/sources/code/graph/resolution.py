@@ -20,6 +20,7 @@ from margent_daemon.sources.code.facts import (
     ITEM,
     MANY,
     STAR,
+    SUPER,
     UNKNOWN,
     Definition,
     Name,
@@ -135,12 +136,17 @@ class Resolution:
     def runs(self, made: Symbol, constructor: Symbol) -> bool:
         """Whether making an instance of a class starts at this constructor."""
         owner, _, name = (constructor.name or "").rpartition(".")
-        if not self.is_type(made):
-            return False
+        if not self.is_type(made):  # it may be another name for a class
+            others = (one for one in self.ancestry(made) if not self._is_second_name(one))
+            if not self.is_type(made := next(others, made)):
+                return False
         if name != last_part(owner):
             return constructor in self.member(made, name)
         own = (self._declared(one, last_part(one.name or "")) for one in self.ancestry(made))
         return constructor in next(filter(None, own), ())
+
+    def _is_second_name(self, symbol: Symbol) -> bool:
+        return any(one.kind == "variable" and one.returns for one in self.namesakes(symbol))
 
     def _once(self, key: tuple[object, ...], find: Callable[[], Iterable[Symbol]]) -> Meaning:
         """Runs a lookup once. One that comes round to itself finds nothing on that path."""
@@ -245,7 +251,10 @@ class Resolution:
     def _bases(self, owner: Symbol) -> Meaning:
         names = [name for one in self.namesakes(owner) for name in one.bases]
         names += owner.codebase.facts(owner.file).fields.get(owner.name or "", ())
-        return [base for name in names for base in self._types(owner, name)]
+        each: Iterable[Meaning] = (self._types(owner, name) for name in names)
+        if last_part(owner.name or "") == SUPER:  # a base outside the code may have any member
+            each = itertools.takewhile(bool, each)
+        return [base for bases in each for base in bases]
 
     def _inherited(self, owner: Symbol, name: str) -> Meaning:
         if found := self._declared(owner, name):

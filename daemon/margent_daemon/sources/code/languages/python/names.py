@@ -9,6 +9,7 @@ from margent_daemon.sources.code.facts import (
     FREE,
     HERE,
     STAR,
+    SUPER,
     UNKNOWN,
     Import,
     Name,
@@ -54,6 +55,8 @@ class Names:
         for owner, member, kind, line in walk.inherited:
             if len(bases := self.bases(owner)) == 1:
                 self._members(bases[0], (member,), kind, (line,))
+            elif bases and owner.path:
+                self._members(Name(HERE, (*owner.path, SUPER)), (member,), kind, (line,))
             else:
                 self._unknown((member,), kind, (line,))
         for asker, fixture, line in walk.requests:

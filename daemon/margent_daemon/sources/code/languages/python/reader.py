@@ -6,7 +6,16 @@ import warnings
 
 from msgspec.structs import replace
 
-from margent_daemon.sources.code.facts import STAR, Definition, Facts, Import, Name, Use
+from margent_daemon.sources.code.facts import (
+    CALL,
+    STAR,
+    SUPER,
+    Definition,
+    Facts,
+    Import,
+    Name,
+    Use,
+)
 from margent_daemon.sources.code.languages.python import (
     django_urls,
     newer_syntax,
@@ -78,23 +87,28 @@ def _facts(text: str) -> Facts:
 
 def _typed(walk: Statements, naming: Names) -> tuple[list[Definition], dict[str, tuple[Name, ...]]]:
     """The definitions with their bases and types, and the types of the other fields."""
-    outline = walk.outline
-    types = {
-        ".".join((*(scope.path or ()), name)): type_
+    outline, definitions = walk.outline, walk.outline.definitions
+    given = {
+        ".".join((*(scope.path or ()), name)): values
         for scope in (walk.scope, *outline.classes.values())
-        for name, given in scope.attributes.items()
-        if (type_ := naming.type_of(given))
+        for name, values in scope.attributes.items()
     }
-    definitions = outline.definitions
+    types = {name: type_ for name, values in given.items() if (type_ := naming.type_of(values))}
     for at, one in enumerate(definitions):
         type_ = types.pop(one.name, ())
         if at in outline.classes:
-            definitions[at] = replace(one, bases=naming.bases(outline.classes[at]))
+            definitions[at] = replace(one, bases=(bases := naming.bases(outline.classes[at])))
+            if len(bases) > 1:
+                types[f"{one.name}.{SUPER}"] = bases
         elif one.name in outline.results:
             if len(results := naming.type_of(outline.results[one.name])) == 1:
                 definitions[at] = replace(one, returns=results[0])
         elif type_:
-            definitions[at] = replace(one, bases=type_)
+            # After `maker = Order`, a call of the one is a call of the other.
+            root, path = type_[0].root, type_[0].path
+            is_copy = CALL not in path and not any(value.is_declared for value in given[one.name])
+            returns = Name(root, (*path, CALL)) if is_copy else None
+            definitions[at] = replace(one, bases=type_, returns=returns)
     return definitions, types
 
 

@@ -38,6 +38,19 @@ class Kiosk(Till):
 class Safe(Till):
     def __init__(self):
         super().__init__(None)  # Till.__init__
+class Vault(Kiosk, Safe):
+    maker = Kiosk
+    def __init__(self):
+        super().__init__()  # Safe.__init__
+        self.maker(None).drawer.open()  # Till.__init__ Drawer.open
+class Listed(list, Till):
+    def __init__(self, kiosk: Kiosk):
+        super().__init__()
+class Shop:
+    kiosk: Kiosk
+    same = kiosk
+    def run(self):
+        self.kiosk(), self.same()
 """,
     "store.py": """
 from shop import Register, drawer
