@@ -26,7 +26,7 @@ def real_package(machine: Scratch, package: Path, name: str, codegraph: Path | N
 
         report("codegraph init", their_scan := seconds(lambda: run("init", ".")), "s")
         report("codegraph callers", their_uses := median_ms(lambda: run("callers", name), 3), "ms")
-    report("scan", scan, "s", their_scan and their_scan / 3)
+    report("scan", scan, "s", their_scan and their_scan / 4)
     report("code uses", uses, "ms", their_uses and their_uses / 4)
     for change, text in (("a new file", f"import {package.name}\n"), ("an edit", "")):
         (file := copy / "probe.py").write_text(text)
