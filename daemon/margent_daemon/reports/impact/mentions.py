@@ -73,16 +73,15 @@ def abroad(
             yield from (one if is_quoted else replace(one, text="") for one in found.mentions)
 
 
-def implicit_uses(subjects: Sequence[Subject]) -> list[str]:
-    """Says how a language or a framework reaches the subjects."""
-    reasons = []
+def note_implicit_uses(subjects: Sequence[Subject], reach: Reach) -> None:
+    """Fills in how a language, a framework or outside code reaches the subjects."""
     for scanned, file, symbols, is_whole, _ in subjects[:_MOST_LOOSELY_SPELT]:
-        own = implicit.of_file(scanned, file) if is_whole and language_of(file) else []
-        definitions = {one.name: one for one in scanned.facts(file).definitions}
-        for symbol in () if is_whole else symbols:
-            own += implicit.of_definition(Found(scanned, file, definitions[symbol]))
-        reasons += [f"{file}: {reason}" for reason in own] if len(subjects) > 1 else own
-    return reasons
+        if not is_whole:
+            definition = next(d for d in scanned.facts(file).definitions if d.name in symbols)
+            doubts.note_implicit_uses(reach, Found(scanned, file, definition))
+        elif language_of(file):
+            prefix = f"{file}: " if len(subjects) > 1 else ""
+            reach.implicit += [prefix + reason for reason in implicit.of_file(scanned, file)]
 
 
 def in_memories(call: Call, subjects: Sequence[Subject], spellings: Spellings) -> list[Memory]:

@@ -64,7 +64,7 @@ def impact(op: Impact, call: Call, *, with_mentions: bool = True) -> Reply[Reach
     if with_mentions or is_unused:
         _add_text(call, projects, subjects, reach, constant)
     if is_unused:
-        reach.implicit = mentions.implicit_uses(subjects)
+        mentions.note_implicit_uses(subjects, reach)
     elif not constant:
         reach.unread = [line for line in reach.unread if not line.startswith(NOT_PARSED)]
     reach.scanning = projects.are_scanning

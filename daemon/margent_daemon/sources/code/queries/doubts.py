@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code.facts import DEFAULT
 from margent_daemon.sources.code.queries import implicit, text_search
+from margent_daemon.sources.code.queries.file_kinds import is_comment
 from margent_daemon.sources.code.queries.names import Found
 from margent_daemon.sources.code.queries.projects import Scanned
 from margent_daemon.sources.code.queries.spellings import Spellings
@@ -39,11 +40,14 @@ def note_for_definition(
 
     def skipped(other: str, lines: dict[int, str]) -> set[int]:
         known = settled(other, lines)
-        return {
-            n for n in lines if n in known or (other, n) in listed or (other == file and n in own)
-        }
+        its_own = {n for n in lines if other == file and (n in own or is_comment(lines[n]))}
+        return its_own | {n for n in lines if n in known or (other, n) in listed}
 
     result.mentions, result.unread = text_search.search(call, scanned, spellings, skipped)
+    note_implicit_uses(result, found)
+
+
+def note_implicit_uses(result: Doubts, found: Found) -> None:
     result.implicit = implicit.of_definition(found)
     result.unread += [PUBLIC] if implicit.is_public(found) and not result.implicit else []
 

@@ -33,6 +33,7 @@ _LOADED_BY_PLACE = re.compile(
     r"|(?:conftest|setup|manage|noxfile|wsgi|asgi|apps|admin|__main__)\.py$"
     r"|(?:main|lib|build)\.rs$|(?:middleware|[\w.-]+\.(?:config|stories|d))\.[cm]?[jt]sx?$|\+\w+\.)"
 )
+_TEST = re.compile(r"(?i)^(?:test|bench|example|fuzz|set_?up|tear_?down)|tests?(?:case)?$")
 _SCRIPT = re.compile(r"#!/|if __name__ == .__main__.")
 
 
@@ -53,9 +54,7 @@ def of_definition(found: Found) -> list[str]:
         or (name == "init" and suffix_of(file) == ".go")
     ):
         reasons.append("The language or its tools use this name without a call.")
-    if scanned.is_test(file) and re.search(
-        r"(?i)^(?:test|bench|example|fuzz|set_?up|tear_?down)|tests?(?:case)?$", name
-    ):
+    if (scanned.is_test(file) and _TEST.search(name)) or name == "tests":
         reasons.append("A test runner finds it by its name.")
     if marks := _decorators(definition, lines):
         reasons.append(f"It is marked with {', '.join(marks)}, which may register or call it.")
@@ -125,6 +124,10 @@ def _inherited(found: Found, resolution: Resolution, lines: list[str]) -> Iterat
         yield "It overrides a member, whose callers may reach it."
     elif holder and (holder.kind == "enum" or "Enum" in holder.signature.partition("(")[2]):
         yield "It belongs to an enum, whose members are also reached by value and by iteration."
+    elif holder and holder.kind in ("variable", "constant", "function"):
+        yield f"It is an entry of {holder.name}, which may be read by key or passed on whole."
+    elif holder and holder.kind in ("interface", "trait"):
+        yield f"It belongs to {holder.name}, which others may implement without naming it."
     elif owner_name and suffix_of(file) == ".rs" and blocks and " for " in blocks[-1]:
         yield "It implements a trait, whose users may reach it."
     elif owner_name and suffix_of(file) == ".go" and name[:1].isupper():

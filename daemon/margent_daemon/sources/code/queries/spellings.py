@@ -23,6 +23,7 @@ _QUOTED = r"""["'`]NAME["'`]"""
 _VALUE = r"(?:^\s*-|[:=])\s*NAME\s*$|^\s*NAME\s*[:=]|>NAME<"
 _IN_TEMPLATE = r"(?:\{\{|\{%|<%|\$\{)[^{}%]{0,200}?(?<!\w)NAME(?!\w)|</?NAME[\s/>]"
 _MEMBER = r"(?:[\w)\]][.#|]|::|->)NAME(?![\w-])"
+_KEYWORD = r"(?:^|[(,{])\s*NAME(?:=(?!=)|: )"
 _CALLED = r"(?<![\w.])NAME\("
 _PATH_END = r"""/NAME(?:\.\w+)?["'`]|["']\.NAME["'.]|(?:import|from|-m) \.*NAME(?![\w-])"""
 _LOADED = r"\{% load [\w ]*\bNAME\b"
@@ -88,9 +89,11 @@ class Spellings:
         ways = (_QUOTED, _IN_TEMPLATE, _MEMBER, _CALLED) if is_plain(name) else (_TOKEN,)
         self._add([name], "|".join(ways), self._loose)
         self._add([name], _VALUE, self._bare)
+        self._add([name] if symbol != name else [], _KEYWORD, self._loose)
         self._add_tag(name)
         starts = [name[: at + 1] for at in range(2, len(name) - 1) if name[at] == "_"]
-        self._add(starts, _COMPLETED, self._loose)
+        self._loose += [_COMPLETED.replace("NAME", re.escape(start)) for start in starts]
+        self._clues.update(start + mark for start in starts for mark in "%${\"'")
         if symbol != name and (accessor := _ACCESSOR.fullmatch(name)):
             self._add([accessor[1].lower() + accessor[2]], _IN_TEMPLATE, self._loose)
 

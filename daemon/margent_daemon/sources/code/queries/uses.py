@@ -38,8 +38,10 @@ def uses(op: CodeUses, call: Call) -> Reply[Uses]:
         totals = f"{counted(len(certain), 'use')} in {counted(files, 'file')}"
     elif uncertain:
         totals = "No certain use"
+    elif doubts.may_be_used(result):
+        totals = _DOUBTED
     else:
-        totals = _DOUBTED if doubts.may_be_used(result) else "No uses"
+        totals = "No uses in the scanned code" if doubts.PUBLIC in result.unread else "No uses"
     lines = [
         found.entry(),
         f"{totals}, and {counted(uncertain, 'possible one')}." if uncertain else f"{totals}.",

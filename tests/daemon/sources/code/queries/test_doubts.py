@@ -43,7 +43,7 @@ FILES = {
     "local.yml": "hook: hidden_one\n",
     ".env": "HOOK=hidden_one\n",
     "db.yml": "password: 'hidden_one'\n",
-    "price.ts": "export function cents() {}\n",
+    "price.ts": "export function cents() {}\nconst units = { euro() {} }\nunits[name]()\n",
     "key.ts": "import { cents } from './price'\nexport function key() { return '\0' + cents() }\n",
     "key.py": "def joined(a):\n    return a + '\0'\n",
 }
@@ -73,7 +73,7 @@ def test_other_text_and_frameworks_are_heard_before_no_uses(machine):
         "hidden_one": [],
         "gone": [],
     }
-    for name in ("sweep", "main", "do_GET", "__len__", "total"):
+    for name in ("sweep", "main", "do_GET", "__len__", "total", "euro"):
         assert "may be in use" in shop.text("code", "uses", name)
     assert "No uses.\nNamed in comments or documents" in shop.text("code", "uses", "only_noted")
     assert shop.text("code", "uses", "gone").splitlines()[1:] == [
