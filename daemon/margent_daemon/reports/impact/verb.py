@@ -65,8 +65,8 @@ def impact(op: Impact, call: Call, *, with_mentions: bool = True) -> Reply[Reach
         _add_text(call, projects, subjects, reach, constant)
     if is_unused:
         mentions.note_implicit_uses(subjects, reach)
-    elif not constant:
-        reach.unread = [line for line in reach.unread if not line.startswith(NOT_PARSED)]
+    else:
+        reach.unread = _unsearched(reach)
     reach.scanning = projects.are_scanning
     home = call.checkout.project.name
     room = op.budget * CHARS_PER_TOKEN - (len(STILL_SCANNING) + 5) * reach.scanning
@@ -86,6 +86,7 @@ def _of_text(
         reach.places, reach.unread = places.of_constants(call, projects, constants)
     elif not candidates and "::" not in text.partition(".")[2]:
         reach.places, reach.unread = places.of_text(call, projects, op.project, text)
+    reach.unread = _unsearched(reach)
     is_answered = bool(reach.places) and len(constants) == len(candidates)
     lines = [names.instead(text, candidates), *names.choices(candidates[:_CANDIDATES_SHOWN])]
     if is_answered:
@@ -112,6 +113,11 @@ def _add_text(
     reach.commits = history.last_commits(subjects[0])
     reach.memories = mentions.in_memories(call, subjects, spellings)
     reach.conversations = mentions.in_conversations(call, subjects, spellings)
+
+
+def _unsearched(reach: Reach) -> list[str]:
+    """Keeps what was not read at all. What was only not parsed matters if nothing seems used."""
+    return [line for line in reach.unread if not line.startswith(NOT_PARSED)]
 
 
 def _in_code(call: Call, projects: Projects, subjects: Sequence[Subject]) -> Reach:

@@ -143,7 +143,8 @@ def _heading(reach: Reach, home: str) -> str:
     what = counted(len(reach.changed), "changed file") if others else _changed(first, home)
     dependents = [*reach.direct, *reach.transitive]
     if not dependents and (reach.possible or doubts.may_be_used(reach) or len(reach.places) > 1):
-        return one_line(f"{what}: the graph shows no certain dependent, but it may be in use.")
+        doubt = f"{'they' if others else 'it'} may be in use"
+        return one_line(f"{what}: the graph shows no certain dependent, but {doubt}.")
     if not dependents:
         return one_line(
             f"{what}: no scanned code is known to depend on {'them' if others else 'it'}."
