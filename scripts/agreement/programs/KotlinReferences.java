@@ -79,7 +79,7 @@ public class KotlinReferences {
   static String name(DeclarationDescriptor declared) {
     if (!(declared instanceof MemberDescriptor) || declared.getName().isSpecial()) return null;
     var owner = declared.getContainingDeclaration();
-    if (DescriptorUtils.isCompanionObject(declared)) return null;
+    if (DescriptorUtils.isCompanionObject(declared) || DescriptorUtils.isEnumEntry(owner)) return null;
     if (DescriptorUtils.isCompanionObject(owner)) owner = owner.getContainingDeclaration();
     if (owner instanceof PackageFragmentDescriptor) return declared.getName().asString();
     return owner instanceof ClassDescriptor && name(owner) != null ? name(owner) + "." + declared.getName() : null;

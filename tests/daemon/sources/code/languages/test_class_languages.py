@@ -186,3 +186,23 @@ def test_a_kotlin_entity_is_a_table():
     facts = facts_in("Order.kt", text)
     assert [(table.name, table.columns) for table in facts.tables] == [("orders", ("id", "sum"))]
     assert facts.definitions[0].signature.startswith("class Order(")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class A { val x = 1 }",
+        "@Retention(SOURCE)\nannotation class A",
+        "class A\n// why\n@Inject\ninternal constructor(val b: B)",
+        'fun f() = when (dynamic.x) {\n  is B if x.b -> 1\n  else -> $$"a"\n}',
+        "context(b: B)\nfun f() {}",
+    ],
+)
+def test_kotlin_that_the_grammar_lacks_keeps_its_lines(text):
+    facts = facts_in("A.kt", f"{text}\nfun last() {{}}\n")
+    assert not facts.has_errors
+    assert facts.definitions[0].name in ("A", "f")
+    assert (facts.definitions[-1].name, facts.definitions[-1].line) == (
+        "last",
+        text.count("\n") + 2,
+    )
