@@ -17,16 +17,16 @@ class JavaReader(ExpressionReader):
     def __init__(self) -> None:
         super().__init__()
         self._has_lombok = False
-        self._fields: list[tuple[int, list[Annotation], Scope]] = []  # by their positions
-        self._classes: list[tuple[int, Scope]] = []
+        self._lombok_fields: list[tuple[int, list[Annotation], Scope]] = []  # by position
+        self._lombok_classes: list[tuple[int, Scope]] = []
 
     def read(self, text: str) -> Facts:
         self._has_lombok = "lombok." in text
         facts = super().read(text)
         definitions = facts.definitions
-        for at, inside in self._classes:
+        for at, inside in self._lombok_classes:
             facts.aliases += accessors.lombok_builder(definitions[at], self.annotations[inside])
-        for at, own, inside in self._fields:
+        for at, own, inside in self._lombok_fields:
             field = accessors.Field(definitions[at], own, self.annotations[inside])
             facts.aliases += accessors.lombok_members(field)
         written = {one.name for one in definitions if one.kind == "method"}
@@ -62,7 +62,7 @@ class JavaReader(ExpressionReader):
             model, line_of(node), annotations, self._stored(node)
         )
         if self._has_lombok and at < len(self.facts.definitions):
-            self._classes.append((at, inside))
+            self._lombok_classes.append((at, inside))
             self.open.add(inside)
         return inside
 
@@ -121,7 +121,7 @@ class JavaReader(ExpressionReader):
         if value and text_of(part_of(node, "type")) == "String":
             self.constants.add(text_of(name), text_of(value))
         if scope in self.open and at < len(self.facts.definitions):
-            self._fields.append((at, self.annotations_of(node), scope))
+            self._lombok_fields.append((at, self.annotations_of(node), scope))
 
     def on_formal_parameter(self, node: Node, scope: Scope) -> None:
         if scope.owner is not scope or scope.prefix is None:

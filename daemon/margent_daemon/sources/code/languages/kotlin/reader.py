@@ -21,8 +21,8 @@ from margent_daemon.sources.code.lexical.grammar import child_of, part_of
 from margent_daemon.sources.code.lexical.scopes import Mention, Scope
 from margent_daemon.sources.code.syntax import descendants, line_of, signature_of, text_of
 
-_BODIES = ("class_body", "enum_class_body", "function_body", "block", "getter", "setter")
-_BODIES += ("property_delegate", "value_arguments")
+_BODIES = {"class_body", "enum_class_body", "function_body", "block", "getter", "setter"}
+_BODIES |= {"property_delegate", "value_arguments", "="}
 
 
 class KotlinReader(ExpressionReader):
@@ -67,7 +67,7 @@ class KotlinReader(ExpressionReader):
             self.bind_import(path, text_of(part_after(node, "as")) or path[-1], scope, line)
 
     def _signature(self, node: Node, until: Node | None) -> str:
-        ends = (child for child in node.children if child.type in (*_BODIES, "="))
+        ends = (child for child in node.children if child.type in _BODIES)
         modifiers = child_of(node, "modifiers")
         marks = [one for one in modifiers.children if one.type == "annotation"] if modifiers else []
         since = marks[-1].next_sibling or node.children[1] if marks else None
