@@ -31,8 +31,9 @@ class Expressions:
         self.inherited: list[tuple[Scope, str, UseKind, int]] = []  # `super().name`
         self.loose: list[tuple[str, UseKind, int]] = []  # members of unknown values
         self.requests: list[tuple[str, str, int]] = []  # who asks for which fixture, and where
+        walk: type = type(self)
         self._visitors: dict[type, Callable[[Any], None]] = {
-            node: getattr(self, name) for node, name in _handlers(type(self))
+            node: getattr(self, name) for node, name in _handlers(walk)
         }
 
     def close(self) -> None:
