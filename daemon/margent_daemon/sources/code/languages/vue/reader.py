@@ -3,8 +3,10 @@
 from functools import partial
 
 from margent_daemon.sources.code.facts import DEFAULT, Facts
+from margent_daemon.sources.code.languages.javascript import nodes
 from margent_daemon.sources.code.languages.javascript.collector import Collector
 from margent_daemon.sources.code.languages.javascript.components import COMPONENT, component_reading
+from margent_daemon.sources.code.languages.javascript.inference import declared_type, named_type
 from margent_daemon.sources.code.languages.javascript.markup import DOTTED_NAME, Script
 from margent_daemon.sources.code.languages.javascript.modules import jsdoc_imports
 from margent_daemon.sources.code.languages.javascript.nuxt import COMPONENTS, pascal_case
@@ -52,12 +54,27 @@ def read(text: str) -> Facts:
 
 
 def _read_template(reading: Collector, markup: str, scope: Scope) -> None:
-    """A name that nothing binds may be a member from elsewhere: a prop's type, or a mixin."""
-    before = len(reading.uses)
+    """A name that nothing binds may be a member from elsewhere: of the props' type, or a mixin."""
+    props, before = _props(reading, scope), len(reading.uses)
     walk(reading, typescript_tree(markup), scope)
     for used, kind, line in reading.uses[before:]:
         if isinstance(used.head, str) and not used.scope.find(used.head, used.space):
-            reading.uses.append((Reference(scope, None, (used.head, *used.path)), kind, line))
+            member = used._replace(head=props, path=(used.head, *used.path))
+            reading.uses.append((member, kind, line))
+
+
+def _props(reading: Collector, scope: Scope) -> Reference | None:
+    """The type that `defineProps` names. If it is written out, binds its members instead."""
+    for call in reading.calls:
+        types = nodes.parts(call.child_by_field_name("type_arguments"))
+        if types and nodes.field_text(call, "function") == "defineProps":
+            for prop in nodes.parts(types[0]) if types[0].type == "object_type" else ():
+                if not scope.find(name := nodes.field_text(prop, "name"), Space.VALUE):
+                    scope.bind(
+                        name, Space.VALUE, Binding(None, declared_type(reading, prop, scope))
+                    )
+            return named_type(reading, types[0], scope)
+    return None
 
 
 def _component(reading: Collector, scope: Scope, tag: str, line: int) -> str | None:

@@ -13,6 +13,7 @@ _SHORT = {":": "bind", ".": "bind", "@": "on", "#": "slot"}
 _BUILT_IN = {"bind", "on", "if", "else", "else-if", "for", "show", "model", "slot", "html", "text"}
 _BUILT_IN |= {"once", "memo", "cloak", "pre"}
 _LOOP = re.compile(r"\s(?:in|of)\s")
+_ITEM = re.compile(r"^ ?[\w$]+(?= ?(?:,|$))")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#39);")
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*'|`[^`]*`)|//.*""")
 _STYLE_BINDING = re.compile(r"""v-bind\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|([\w$.]+))""")
@@ -67,9 +68,11 @@ def _element(script: Script, start: Start) -> int:
     bound, slot = "", None
     if loop and parted:
         bound = " ".join(loop.text[: parted.start()].split()).removeprefix("(").removesuffix(")")
+        bound = _ITEM.sub(rf"\g<0>=$loop{start.at}[0]", bound, count=1)  # for its type
     for name, value in start.attributes.items():
         if loop and parted and name == "v-for":
-            script.write(value.at + parted.end(), f";[{_code(value.text[parted.end() :])}];")
+            source = _code(value.text[parted.end() :])
+            script.write(value.at + parted.end(), f";const $loop{start.at}=({source});")
         elif name.startswith(("#", "v-slot")) or name == "slot-scope":
             slot = value
             script.write(value.at, _statement(name, ""))

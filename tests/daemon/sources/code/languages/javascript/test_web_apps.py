@@ -30,6 +30,12 @@ export default {
 }
 </script>
 <template><old-item @click="save">{{ cents }}</old-item></template>""",
+    "parts/Menu.vue": """<script setup lang="ts">
+interface Entry { label: string }
+defineProps<{ entries: Entry[] }>()
+</script>
+<template><a :title="entry.label"
+  v-for="(entry, i) in entries">{{ entry.label }}</a></template>""",
     "server/api/users/[id].get.ts": "export default defineEventHandler(() => useTax())",
 }
 ASTRO = {
@@ -116,6 +122,7 @@ def test_vue(lab):
     assert uses("Card") == uses("vFocus") == {"[id].vue:6"}
     assert uses("tint") == {"[id].vue:13"}
     assert uses("Old.save") == {"Old.vue:9", "Old.vue:12"}
+    assert uses("Entry.label") == {"Menu.vue:5", "Menu.vue:6"}
     assert uses("count") == {"Old.vue:7"}
     assert uses("useTax", certain=False) == {"[id].vue:11", "[id].get.ts:1"}
     assert routes == {("GET", "/cart/[id]"), ("GET", "/api/users/[id]")}
