@@ -18,6 +18,7 @@ from tree_sitter import Language, Node, Parser
 from truth import Place, Symbol, Truth
 
 _DEFINITION = 1  # among an occurrence's roles
+_ROOTS = ("lib.rs", "main.rs")
 _ITEMS = {"function_item", "function_signature_item", "const_item", "static_item", "type_item"}
 _ITEMS |= {"struct_item", "union_item", "enum_item", "trait_item", "macro_definition"}
 _ITEMS |= {"field_declaration", "enum_variant", "associated_type"}
@@ -81,9 +82,13 @@ def _imports(
     def file_of(module: _Occurrence | None) -> str | None:
         homes = defined.get(module.symbol, ()) if module and module.symbol.endswith("/") else ()
         if len(homes) > 1:  # a package's library, programs and examples share one symbol
-            wanted = module.place.file if module.node.text == b"crate" else ""
-            own = [home for home in homes if home.place.file == wanted]
-            homes = own or [home for home in homes if home.place.file.endswith("src/lib.rs")]
+            file = Path(module.place.file)
+            roots = [file, *(folder / name for folder in file.parents for name in _ROOTS)]
+            is_own = module.node.type in ("crate", "super", "self")
+            files = {home.place.file for home in homes}
+            wanted = [root.as_posix() for root in roots if is_own]
+            wanted += sorted(one for one in files if one.endswith("src/lib.rs"))
+            return next((one for one in wanted if one in files), None)
         return homes[0].place.file if homes else None
 
     at = {(one.place.file, one.node.start_byte): one for one in occurrences}

@@ -96,6 +96,10 @@ pub enum Event { Line(Line), Closed { cart: Cart } }
 pub fn load() -> Result<Cart, Error> { todo!() }
 pub fn split() -> Option<(u8, Cart)> { None }
 pub struct Item<T>(T);
+pub struct Shelf;
+impl Index<u8> for Shelf { type Output = Line; }
+impl Index<Key> for Shelf { type Output = Offer; }
+fn first(shelf: Shelf, key: Key) { shelf[key].price; } //? Line.price
 pub struct Held(Cart);
 impl std::ops::Deref for Held { type Target = Cart; }
 pub trait Saver { fn save(&self); }

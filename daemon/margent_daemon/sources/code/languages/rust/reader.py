@@ -7,14 +7,14 @@ from itertools import pairwise
 import tree_sitter_rust
 from tree_sitter import Node
 
-from margent_daemon.sources.code.facts import MANY, Table
+from margent_daemon.sources.code.facts import MANY, Facts, Table
 from margent_daemon.sources.code.languages.rust.crates import (
     DEFINES_MACRO,
     EXPORTS_MACRO,
     HAS_TESTS,
 )
 from margent_daemon.sources.code.languages.rust.macros import MacroReader
-from margent_daemon.sources.code.languages.rust.paths import PATHS, WORDS
+from margent_daemon.sources.code.languages.rust.paths import PATHS, WORDS, Path
 from margent_daemon.sources.code.languages.rust.values import CONTAINERS, POINTERS
 from margent_daemon.sources.code.lexical.grammar import Binder, Grammar, child_of, part_of
 from margent_daemon.sources.code.lexical.scopes import Binding, Mention, Scope, stepped
@@ -60,6 +60,16 @@ class RustReader(MacroReader):
         pointers=POINTERS,
     )
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._lent: dict[tuple[Path, Path], list[Mention]] = {}  # by the type and the steps
+
+    def settled(self) -> Facts:
+        for (owner, _), (lent, *rivals) in self._lent.items():
+            if not rivals:  # there may be an `Index` for each type of key
+                self.add_base(owner, lent)
+        return super().settled()
+
     def spelled(self, node: Node, scope: Scope) -> tuple[Mention, list[Node]]:
         mention, rest = super().spelled(node, scope)
         is_generic = node.type.startswith("generic_")
@@ -98,7 +108,7 @@ class RustReader(MacroReader):
             name = text_of(part_of(item, "name"))
             steps = _LENDING.get(f"{trait.path[-1]}.{name}")
             if steps is not None and (lent := stepped(self.result_of(item, inside), *steps)):
-                self.add_base(owner, lent)
+                self._lent.setdefault((owner, steps), []).append(lent)
             elif item.type == "function_item" and (declared := stepped(trait, name)):
                 self.add_base((*owner, name), declared)  # since the type may be another file's
 
