@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect, insort
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from margent_daemon.sources.code.facts import FREE, Name
 
 # What a name's position lets it be: `Order Order` is a type and then a value.
 Space = Literal["any", "type", "member"]
+
+_SINCE = attrgetter("since")
 
 
 class Mention(NamedTuple):
@@ -41,15 +45,16 @@ class Scope:
         return Scope(self, prefix, self.owner)
 
     def bind(self, word: str, binding: Binding) -> None:
-        self.bindings.setdefault(word, []).append(binding)
+        insort(self.bindings.setdefault(word, []), binding, key=_SINCE)
 
 
 def binding_of(mention: Mention) -> Binding | None:
     scope: Scope | None = mention.scope
     while scope:
-        for binding in reversed(scope.bindings.get(mention.path[0], ())):
-            if binding.since <= mention.at and _fits(binding, mention.space):
-                return binding
+        if bindings := scope.bindings.get(mention.path[0]):
+            for at in reversed(range(bisect(bindings, mention.at, key=_SINCE))):
+                if _fits(bindings[at], mention.space):
+                    return bindings[at]
         scope = scope.parent
     return None
 
