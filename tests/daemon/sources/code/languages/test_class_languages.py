@@ -192,6 +192,7 @@ def test_a_kotlin_entity_is_a_table():
     "text",
     [
         "class A { val x = 1 }",
+        """class A { val x = "${b.join(", ") { "'${it.c}'" }}" }""",
         "@Retention(SOURCE)\nannotation class A",
         "class A\n// why\n@Inject\ninternal constructor(val b: B)",
         'fun f() = when (dynamic.x) {\n  is B if x.b -> 1\n  else -> $$"a"\n}',

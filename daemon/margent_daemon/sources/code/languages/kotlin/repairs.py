@@ -10,8 +10,8 @@ from margent_daemon.sources.code.syntax import parsed
 
 # A member's end on the line of its class's closing brace. Strings and comments are passed over.
 _CLOSING = re.compile(
-    r'(""".*?(?:"""|\Z)|"(?:\\.|\$\{[^{}\n]*\}|[^"\\\n])*+"?|\'\\?.\'|//[^\n]*|/\*.*?(?:\*/|\Z))'
-    r"|(?<=[^\s{;,])(?=[ \t]*+\})",
+    r'(""".*?(?:"""|\Z)|"(?:\\.|\$\{[^{}\n]*\}|[^"\\\n])*+"?|\'\\?.\'|//[^\n]*|/\*.*?(?:\*/|\Z)'
+    r"|\$\{[^{}\n]*\})|(?<=[^\s{;,])(?=[ \t]*+\})",
     re.DOTALL,
 )
 # A primary constructor that starts on a later line than its class's name.
