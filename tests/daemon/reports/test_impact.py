@@ -129,6 +129,15 @@ def test_a_large_diff_finds_each_deleted_files_importers_and_mentions(core):
     assert {mention["line"] for mention in reach["mentions"]} == {1, 4}
 
 
+def test_an_everyday_word_in_quotes_counts_only_for_a_file_that_nothing_imports(core):
+    core.write("src/core/capture.py")
+    core.write("src/core/options.py", 'NAMES = ["capture"]\n')
+    core.text("scan")
+    assert core.json("impact", "src/core/capture.py")["mentions"]
+    core.write("src/core/user.py", "from core import capture\n")
+    assert not core.json("impact", "src/core/capture.py")["mentions"]
+
+
 def test_a_file_reaches_the_users_in_its_own_package(clocked):
     lab = clocked.repository("shop")
     lab.write("go.mod", "module example.com/shop\n")

@@ -34,7 +34,8 @@ def spellings_of(subjects: Sequence[Subject], reach: Reach) -> Spellings:
     spellings = Spellings()
     for scanned, file, symbols, is_whole, _ in subjects:
         if is_whole or DEFAULT in symbols:
-            spellings.add_file(file, is_unique=doubts.is_unique(scanned, file), is_loose=is_loose)
+            is_unique, is_used = doubts.is_unique(scanned, file), bool(reach.direct)
+            spellings.add_file(file, is_unique=is_unique, is_loose=is_loose, is_used=is_used)
         for symbol in symbols:
             if symbol != DEFAULT:
                 spellings.add_symbol(file, symbol, is_loose=is_loose and not is_whole)

@@ -49,8 +49,10 @@ class Spellings:
         self._loose: list[str] = []  # what may mean it to a program, and not in prose
         self._bare: list[str] = []  # the same, where keys and values need no quotes
 
-    def add_file(self, file: str, *, is_unique: bool, is_loose: bool) -> None:
-        """Adds a file. `is_unique` says that no other has its name."""
+    def add_file(
+        self, file: str, *, is_unique: bool, is_loose: bool, is_used: bool = False
+    ) -> None:
+        """Adds a file. `is_unique`: no other has its name. `is_used`: code imports it."""
         *folders, base = file.split("/")
         self.names.append(base)
         self.files.append(file)
@@ -69,7 +71,8 @@ class Spellings:
             self._add(ends, _WHOLE, self._loose, self._exact)
         self._add([base], _QUOTED, self._loose, self._exact)
         if is_unique:
-            self._add([stem], f"{_QUOTED}|{_PATH_END}|{_LOADED}", self._loose)
+            self._add([stem], f"{_PATH_END}|{_LOADED}", self._loose)
+            self._add([] if is_used and is_plain(stem) else [stem], _QUOTED, self._loose)
             self._add([stem] if stem[:1].isupper() else [], _TOKEN, self._loose)
             self._add_tag(stem)
 
