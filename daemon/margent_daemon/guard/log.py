@@ -1,5 +1,7 @@
 """The guard's latest verdicts, in the registry, where no indexer holds up a hook."""
 
+from typing import NamedTuple
+
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.store.stores import REGISTRY
 from margent_daemon.text.clock import DAY, for_reading, timestamp
@@ -13,14 +15,34 @@ _SUBJECT_CHARS = 300
 _LISTED_CHARS = 100
 
 
-def record(call: Call, session: str, tool: str, subject: str, cause: ops.Objection) -> None:
+class Stop(NamedTuple):
+    """A verdict that kept a tool from running, at least until the user had answered."""
+
+    at: str
+    outcome: str
+    rule: str
+    reason: str
+    tool_use_id: str | None
+
+
+def record(
+    call: Call, session: str, tool: str, tool_use_id: str | None, subject: str, cause: ops.Objection
+) -> None:
     text = gist(redact(subject), _SUBJECT_CHARS)
     verdict = (cause.outcome, tool, text, cause.rule, cause.reason)
-    row = (call.instance, call.now(), *verdict, call.checkout.project.id, session)
+    row = (call.instance, call.now(), *verdict, call.checkout.project.id, session, tool_use_id)
     db = call.write(REGISTRY, durable=False)
-    db.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    db.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     limits = (db.last_insert_rowid() - _MOST_KEPT, _oldest(call))
     db.execute("DELETE FROM verdicts WHERE n <= ? OR at < ?", limits)
+
+
+def stops_of(call: Call, session: str) -> list[Stop]:
+    query = (
+        f"SELECT {', '.join(Stop._fields)} FROM verdicts"
+        " WHERE session = ? AND outcome != 'warn' AND at >= ? ORDER BY n"
+    )
+    return [Stop(*row) for row in call.registry().execute(query, (session, _oldest(call)))]
 
 
 def log(op: ops.GuardLog, call: Call) -> Reply[ops.Log]:

@@ -36,7 +36,9 @@ def before_tool(call: Call, event: Event, shown: Ledger, response: Response) -> 
     if found:
         subject = event.command or found[0].file or event.file or ""
         try:
-            log.record(call, event.session_id, event.tool_name, subject, found[0])
+            log.record(
+                call, event.session_id, event.tool_name, event.tool_use_id, subject, found[0]
+            )
         except (apsw.Error, StoreError) as error:  # a full disk must not cost the verdict
             _log.error("a verdict was not logged: %s", describe(error))
 

@@ -1,15 +1,16 @@
 """`chat turns`: a conversation, with each injection beside the turn that brought it about.
 
-Stored messages keep none of the ids that hooks are given, so the two are matched by time.
+A tool call is found by its id. Prompts, and the calls of a host that gives none, are found by time.
 """
 
 import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from msgspec.structs import asdict
 
+from margent_daemon.guard import log
 from margent_daemon.hook_events import ledger, why
 from margent_daemon.hook_events.ledger import Row
 from margent_daemon.runtime.call import Call, Reply
@@ -27,12 +28,16 @@ _PROMPT_SECONDS = 60
 _VALUE_CHARS = 200
 _IN_MID_TURN = (replies.REJECTION, replies.APPROVAL, replies.ANSWER)  # so no prompts
 _OPENING_EVENTS = ("SessionStart", "SubagentStart")
+_STOPS = {"block": "Blocked by the guard", "ask": "The guard asked first"}
 
 
 class Timeline:
     """One session's messages, by who was working and by kind."""
 
-    def __init__(self, moments: Sequence[Moment]) -> None:
+    def __init__(self, moments: Sequence[Moment], heard: Iterable[str | None] = ()) -> None:
+        """`heard` are the ids of tool calls as the hooks were given them."""
+        self._calls = {moment.call: moment for moment in reversed(moments) if moment.call}
+        self._shares_ids = not self._calls.keys().isdisjoint(heard)
         self._lanes = defaultdict[tuple[str, str | None], list[Moment]](list)
         for moment in moments:
             is_in_mid_turn = moment.kind == "human" and moment.tool in _IN_MID_TURN
@@ -42,6 +47,13 @@ class Timeline:
 
     def turn_of(self, row: Row) -> Moment | None:
         """Finds the message that brought an injection about, unless that is not stored."""
+        if own := self._calls.get(row.tool_use_id or ""):
+            return own
+        near = self._by_time(row)
+        is_anothers = near and near.call and row.tool_use_id and self._shares_ids
+        return None if is_anothers else near
+
+    def _by_time(self, row: Row) -> Moment | None:
         if row.event in _OPENING_EVENTS:
             return self._around(row, None)[1]
         if row.event == "UserPromptSubmit":
@@ -66,10 +78,14 @@ class Timeline:
 def turns(op: ops.ChatTurns, call: Call) -> Reply[ops.Turns]:
     (_, db), session, id_, message = ids.resolve(call, op.session)
     moments, rows = sessions.moments(call, db, id_), ledger.rows_of(call, id_)
-    timeline, beside = Timeline(moments), defaultdict[int | None, list[Row]](list)
+    rows = sorted([*rows, *map(_as_row, log.stops_of(call, id_))], key=lambda row: row.at)
+    timeline = Timeline(moments, (row.tool_use_id for row in rows))
+    beside = defaultdict[int | None, list[Row]](list)
     for row in rows:
         moment = timeline.turn_of(row)
         beside[moment.n if moment else None].append(row)
+    if op.call:
+        message = next((moment.n for moment in moments if moment.call == op.call), message)
     numbers = [moment.n for moment in moments if moment.n in beside or not op.injected]
     number = op.page or (numbers.index(message) // op.page_size + 1 if message in numbers else 1)
     if number > (page := Page(len(numbers), number, op.page_size)).last:
@@ -90,8 +106,17 @@ def turns(op: ops.ChatTurns, call: Call) -> Reply[ops.Turns]:
     return Reply(result, _text(result))
 
 
+def _as_row(stop: log.Stop) -> Row:
+    reason = f"{stop.reason} ({stop.rule})"
+    return Row(
+        stop.outcome, "", "", None, "PreToolUse", reason, 0, 0, stop.at, None, stop.tool_use_id
+    )
+
+
 def _note(call: Call, row: Row) -> ops.Note:
     note = ops.Note(**asdict(why.as_given(call, row)))
+    if row.key in _STOPS:
+        note.kind, note.title = "guard", _STOPS[row.key]
     for _, db in call.stores(row.instance, call.instance) if row.record else ():
         for revision in records.history(db, row.record or ""):
             if revision.id == row.key and (value := revision.body.get("value")):

@@ -64,6 +64,7 @@ class Turn(Struct):
     tool: str | None
     agent: str | None
     text: str
+    call: str | None  # a tool call's id
     injections: list[Note] = []
 
 
@@ -82,13 +83,14 @@ class Turns(Struct):
 class ChatTurns(Operation[Turns]):
     """Read a conversation with what the hooks injected at each turn, and why.
 
-    An injection is matched to its turn by its time, event and subagent.
+    What the guard stopped is there too, with the kind `guard`.
     """
 
     session: Annotated[Line, argument("The id of a session, or of a message to find its page")]
     page: Annotated[Annotated[int, Meta(ge=1)] | None, option("Which page")] = None
     page_size: _PageSize = 100
     injected: Annotated[bool, option("Only the turns at which something was injected")] = False
+    call: Annotated[Line | None, option("The id of a tool call, to find its page")] = None
 
 
 class Listed(Struct):

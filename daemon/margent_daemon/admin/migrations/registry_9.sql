@@ -24,3 +24,4 @@ ALTER TABLE sessions ADD COLUMN has_ended INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE suggestion_notices (
     project TEXT PRIMARY KEY, latest TEXT NOT NULL, at TEXT NOT NULL
 ) WITHOUT ROWID;
+ALTER TABLE verdicts ADD COLUMN tool_use_id TEXT;

@@ -109,3 +109,4 @@ CREATE TRIGGER passages_of_erased_message AFTER DELETE ON chat_messages BEGIN
 END;
 -- Memories are now compared by meaning too.
 DELETE FROM memories_distinct;
+ALTER TABLE chat_messages ADD COLUMN call TEXT;  -- a tool call's id, which its hooks are given too

@@ -13,7 +13,7 @@ from margent_daemon.sources.conversations.writer import File, Session, store
 from margent_daemon.store.database import Db
 from margent_daemon.text.redaction import redact
 
-_COLUMNS = ("uuid", "part", "at", "kind", "agent", "tool", "text")
+_COLUMNS = ("uuid", "part", "at", "kind", "agent", "tool", "text", "call")
 
 
 class Comparison(NamedTuple):

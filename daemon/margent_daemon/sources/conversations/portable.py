@@ -58,6 +58,7 @@ class Said(Struct, omit_defaults=True):
     part: int = 0
     agent: str | None = None
     tool: str | None = None
+    call: str | None = None
     files: list[File] = []
 
     def __post_init__(self) -> None:
@@ -178,7 +179,7 @@ def _conversation(db: Db, id_: str) -> Conversation:
     for message, owner, file, is_change in db.execute(query, (n,)):
         files[message].append(File(owner, file, bool(is_change)))
     query = (
-        "SELECT n, uuid, at, kind, text, part, agent, tool FROM chat_messages"
+        "SELECT n, uuid, at, kind, text, part, agent, tool, call FROM chat_messages"
         " WHERE session = ? ORDER BY n"
     )
     said = [Said(*row[1:], files=files[row[0]]) for row in db.execute(query, (n,))]  # type: ignore[misc]
@@ -240,7 +241,7 @@ def _run_of(session: str, each: Command, arrival: Arrival) -> command_runs.Run:
 
 def _for_storing(said: Said, arrival: Arrival) -> tuple[Message, list[writer.File]]:
     message = Message(said.kind, redact(said.text), said.tool, uuid=said.uuid, part=said.part)
-    message.at, message.agent = said.at, said.agent
+    message.at, message.agent, message.call = said.at, said.agent, said.call
     return message, [
         writer.File(arrival.project(f.project), f.file, f.is_change) for f in said.files
     ]

@@ -24,6 +24,7 @@ class Moment(NamedTuple):
     kind: str
     agent: str | None
     tool: str | None = None
+    call: str | None = None
 
 
 def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
@@ -75,13 +76,13 @@ def _described(call: Call, db: Db, one: latest.Session) -> ops.Session:
 def moments(call: Call, db: Db, session: str) -> list[Moment]:
     """Lists a session's messages by time, which puts a subagent's where it was working."""
     chosen = selection.readable(call, [db], selection.EVERYTHING.in_session(session))
-    query = f"SELECT n, at, kind, agent, tool FROM chat_messages m WHERE {chosen.condition}"
+    query = f"SELECT n, at, kind, agent, tool, call FROM chat_messages m WHERE {chosen.condition}"
     return [Moment(*row) for row in db.execute(f"{query} ORDER BY at, n", chosen.values)]
 
 
 def turns(db: Db, numbers: Iterable[int]) -> dict[int, ops.Turn]:
     rows = db.execute(
-        "SELECT n, uuid, part, at, kind, tool, agent, text FROM chat_messages"
+        "SELECT n, uuid, part, at, kind, tool, agent, text, call FROM chat_messages"
         f" WHERE n {AMONG} ORDER BY at, n",
         (json.dumps(list(numbers)),),
     )

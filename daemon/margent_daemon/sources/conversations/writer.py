@@ -32,8 +32,8 @@ INSERT INTO chat_sessions
 VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, 0) ON CONFLICT DO NOTHING
 """
 _ADD_MESSAGE = """
-INSERT INTO chat_messages (n, uuid, part, session, at, kind, agent, tool, text)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO chat_messages (n, uuid, part, session, at, kind, agent, tool, text, call)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
 
 _Filed = tuple[Message, Sequence[File]]
@@ -49,7 +49,7 @@ def store(db: Db, session: Session, messages: Iterable[tuple[Message, Sequence[F
     last = db.execute("SELECT max(n) FROM chat_messages").get or 0
     rows, words, touched = [], [], []
     for n, (m, files) in enumerate(new, last + 1):
-        rows.append((n, m.uuid, m.part, number, m.at, m.kind, m.agent, m.tool, m.text))
+        rows.append((n, m.uuid, m.part, number, m.at, m.kind, m.agent, m.tool, m.text, m.call))
         words.append((n, m.stems or " ".join(stems_of(m.text))))
         for file in files:
             touched.append((n, number, *file))

@@ -129,7 +129,7 @@ def test_an_earlier_backup_of_the_registry_loses_the_guards_log(lab, clocked):
     session = talk(lab).session
     (backup, *_) = clocked.core.stores.backups.sound("registry.db")
     with contextlib.closing(apsw.Connection(str(backup.path))) as db:
-        db.execute("INSERT INTO verdicts VALUES (1, '', '', '', '', ?, '', '', '', '')", [MARKER])
+        db.execute("INSERT INTO verdicts VALUES (1,'','','','', ?, '','','','','')", [MARKER])
     lab.text("chat", "forget", session, "--yes")
     assert unnamed(clocked, "") == []
 

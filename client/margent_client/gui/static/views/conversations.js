@@ -1,4 +1,4 @@
-// #/conversations?q=&page= is the timeline, and ?session=&uuid=&show=&page= the reader.
+// #/conversations?q=&page= is the timeline, and ?session=&uuid=&call=&show=&page= the reader.
 import { html } from "../lib/ui.js";
 import { Reader } from "./conversations/reader.js";
 import { Timeline } from "./conversations/timeline.js";

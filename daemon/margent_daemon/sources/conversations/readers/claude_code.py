@@ -67,14 +67,15 @@ def _assistant(record: Record, context: Context) -> Iterator[Message]:
         is_hosts = record.get("isApiErrorMessage") or said.get("model") == "<synthetic>"
         yield Message("system" if is_hosts else "assistant", text)
     for block in blocks_of(said.get("content")):
-        if call := tools.call_of(text_at(block, "name"), record_at(block, "input")):
-            commands.start(context, text_at(block, "id"), call, record_at(block, "input"))
+        id_, given = text_at(block, "id"), record_at(block, "input")
+        if call := tools.call_of(text_at(block, "name"), given, id_):
+            commands.start(context, id_, call, given)
             if path := tools.document_read_by(call):
-                context.awaited[text_at(block, "id")] = path
+                context.awaited[id_] = path
             elif call.tool in (claude_dialogs.ASKING, claude_dialogs.PROPOSING):
-                context.dialogs[text_at(block, "id")] = call.tool
+                context.dialogs[id_] = call.tool
                 if plan := text_at(block.get("input"), "plan"):
-                    context.proposed = {text_at(block, "id"): plan}
+                    context.proposed = {id_: plan}
             yield call
 
 

@@ -84,13 +84,13 @@ def _deed(item: Record, context: Context) -> Message | None:
     kind, id_ = text_at(item, "type"), text_at(item, "id")
     if kind == "McpToolCall" and id_.startswith(_SCRIPTS_CALL):
         name = f"mcp__{text_at(item, 'server')}__{text_at(item, 'tool')}"
-        return tools.call_of(name, record_at(item, "arguments"))
+        return tools.call_of(name, record_at(item, "arguments"), id_)
     if kind != "FileChange" or item.get("status") != "completed" or id_ in context.ended_calls:
         return None
     changes = record_at(item, "changes").items()
     paths = [p for path, change in changes for p in (path, text_at(change, "move_path")) if p]
     names = " ".join(path.removeprefix(os.path.join(context.folder, "")) for path in paths)
-    return Message("tool_call", names, "apply_patch", tuple((path, True) for path in paths))
+    return Message("tool_call", names, "apply_patch", tuple((p, True) for p in paths), id_ or None)
 
 
 def _is_plumbing(message: Message, payload: Record) -> bool:
@@ -170,11 +170,11 @@ def _message(layer: str, payload: Record) -> Message | None:
     if layer not in ("response_item", "event_msg"):
         return None
     item = record_at(payload, "item") if payload.get("type") == "item_completed" else payload
-    kind = text_at(item, "type")
+    kind, id_ = text_at(item, "type"), text_at(item, "call_id", "id")
     if kind in _CALLS:
-        return tools.call_of(text_at(item, "name") or "shell", _arguments(item))
+        return tools.call_of(text_at(item, "name") or "shell", _arguments(item), id_)
     if kind == "CommandExecution":
-        return tools.call_of("shell", item)
+        return tools.call_of("shell", item, id_)
     if not (speaker := _SPEAKERS.get(text_at(item, "role") or kind)):
         return None
     blocks = blocks_of(item.get("content") or item.get("message"))

@@ -56,6 +56,7 @@ class Message(Struct, gc=False):  # it is in no cycle, and an ingest makes very 
     text: str
     tool: str | None = None
     files: tuple[tuple[str, bool], ...] = ()  # each path, and whether it was changed
+    call: str | None = None  # a tool call's id, which its hooks are given too
     uuid: str = ""
     part: int = 0
     # From the context.

@@ -68,7 +68,7 @@ def _tool_call(id_: str, name: str, state: Record, context: Context) -> Iterator
                 yield inner
         return
     given = {_FIELDS.get(key, key): value for key, value in record_at(state, "input").items()}
-    if not (call := tools.call_of(_TOOLS.get(name, name), given)):
+    if not (call := tools.call_of(_TOOLS.get(name, name), given, id_)):
         return
     if state.get("status") != "completed":
         call.files = tuple((path, False) for path, _ in call.files)

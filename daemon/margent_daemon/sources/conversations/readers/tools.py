@@ -19,7 +19,7 @@ _DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".pdf
 _NOT_DOCUMENTS = re.compile(r"/(cmakelists|requirements[^/]*)\.txt$|/tool-results/")
 
 
-def call_of(name: str, given: Record) -> Message | None:
+def call_of(name: str, given: Record, id_: str = "") -> Message | None:
     """Returns a tool call as a message, or None for Margent's own tools."""
     if not name or _OWN_TOOL.match(name):
         return None
@@ -37,7 +37,7 @@ def call_of(name: str, given: Record) -> Message | None:
         gist = "; ".join(map(_todo, todos))
     else:
         gist = without_heredocs(command) or text_at(given, *_GIST_FIELDS)
-    return Message("tool_call", gist or name, name, files)
+    return Message("tool_call", gist or name, name, files, id_ or None)
 
 
 def document_read_by(call: Message) -> str | None:

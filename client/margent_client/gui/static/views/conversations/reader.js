@@ -58,10 +58,10 @@ function Digest({ session, remember }) {
     <//>`;
 }
 
-function Turns({ read, show, uuid, remember }) {
+function Turns({ read, show, uuid, call, remember }) {
   const { session, turns, unplaced, page, total } = read;
-  const sought = uuid && turns.find((turn) => turn.uuid.startsWith(uuid));
-  const turnTo = (page) => setParams({ page, show, uuid: null });
+  const sought = turns.find((turn) => (call ? turn.call === call : uuid && turn.uuid.startsWith(uuid)));
+  const turnTo = (page) => setParams({ page, show, uuid: null, call: null });
   if (!turns.length && !unplaced.length) {
     return html`<${Empty} title="No injections on record">
       Margent added nothing here, or the session is over 45 days old or ran without the hooks.
@@ -110,7 +110,7 @@ function Heading({ read, children }) {
   >`;
 }
 
-export function Reader({ session, uuid, page, show = uuid ? "full" : "digest" }) {
+export function Reader({ session, uuid, call, page, show = uuid || call ? "full" : "digest" }) {
   const injected = show === "injected";
   const page_size = show === "digest" ? 1 : PAGE_SIZE;
   const answer = useOperation("chat.turns", {
@@ -118,6 +118,7 @@ export function Reader({ session, uuid, page, show = uuid ? "full" : "digest" })
     page,
     page_size,
     injected,
+    call,
   });
   const [remember, note] = useRemembering(answer.data?.session);
   useEffect(() => scrollTo(0, 0), []);
@@ -146,7 +147,7 @@ export function Reader({ session, uuid, page, show = uuid ? "full" : "digest" })
         show === "digest"
           ? html`<${Digest} session=${id} remember=${remember} />`
           : html`<${Loaded} of=${answer.loading ? { loading: true } : answer}>
-              ${() => html`<${Turns} read=${read} show=${show} uuid=${uuid} remember=${remember} />`}
+              ${() => html`<${Turns} read=${read} show=${show} uuid=${uuid} call=${call} remember=${remember} />`}
             <//>`
       }
     <//>

@@ -11,18 +11,21 @@ const OCCASIONS = {
   PostToolUse: "after the tool",
   PostToolUseFailure: "after the tool failed",
 };
+const LISTS = { todo: "todos", pitfall: "pitfalls" };
 const FOLDED_FROM_CHARS = 160;
 
 const factsOf = ({ kind, tokens, event }) => [
   label(kind),
-  plural(tokens, "token"),
+  tokens && plural(tokens, "token"),
   OCCASIONS[event] ?? event,
 ];
 
 function Subject({ id, kind, title }) {
   if (kind === "erased") return "A memory that has been erased";
+  if (kind === "guard") return html`<span class="talk-stop">${title}</span>`;
   if (!id) return "A notice from Margent";
-  return html`<a href=${kind === "todo" ? href("todos") : href("memories", { id })}>${title}</a>`;
+  const to = LISTS[kind] ? href(LISTS[kind]) : href("memories", { id });
+  return html`<a href=${to}>${title}</a>`;
 }
 
 export const Notes = ({ injections }) =>
@@ -33,7 +36,7 @@ export const Notes = ({ injections }) =>
           <p class="talk-subject"><${Subject} ...${note} /></p>
           ${note.value && html`<p>${note.value}</p>`}
           <p class="muted">Why: ${note.reason}</p>
-          <p class="muted">${factsOf(note).join(" · ")}</p>
+          <p class="muted">${factsOf(note).filter(Boolean).join(" · ")}</p>
         </li>`,
     )}
   </ul>`;
