@@ -61,7 +61,7 @@ export function Pager({ page, size, total, onPage }) {
     onPage(page);
     scrollTo(0, 0);
   };
-  return html`<nav class="row end" aria-label="Pages">
+  return html`<nav class="row end" aria-label="Pages" data-repeats>
     <span class="muted small">${number(first)}–${number(last)} of ${number(total)}</span>
     <button disabled=${page <= 1} onClick=${() => turnTo(page - 1)}>Previous</button>
     <button disabled=${last >= total} onClick=${() => turnTo(page + 1)}>Next</button>
