@@ -11,7 +11,7 @@ import msgspec
 from margent_client.connection import Connection, asking
 from margent_client.terminal import show_progress
 from margent_protocol import frames
-from margent_protocol.declaration import Operation, ResultT, result_type_of
+from margent_protocol.declaration import PLAN, Operation, ResultT, result_type_of
 from margent_protocol.errors import InputError, MargentError, error_for
 
 
@@ -68,11 +68,28 @@ class Daemon(NamedTuple):
         request = request_for(op.declared.name, msgspec.to_builtins(op), self.instance, channel)
         if folder is not None:
             request = msgspec.structs.replace(request, folder=os.fsencode(folder))
+        result, answer = self._answered(op, request)
+        return result, answer.text
+
+    def plan(self, op: Operation[ResultT]) -> tuple[ResultT, str]:
+        """The result of an operation that lacks its `yes`, and the plan to give `carry_out`."""
+        request = request_for(op.declared.name, msgspec.to_builtins(op), self.instance)
+        result, answer = self._answered(op, request)
+        return result, answer.plan
+
+    def carry_out(self, op: Operation[ResultT], plan: str) -> ResultT:
+        """Fails unless the operation would still do what the plan said."""
+        fields = msgspec.to_builtins(op) | {PLAN: plan}
+        return self._answered(op, request_for(op.declared.name, fields, self.instance))[0]
+
+    def _answered(
+        self, op: Operation[ResultT], request: frames.Request
+    ) -> tuple[ResultT, frames.Result]:
         answer = send(self.connection, request, show_progress)
         if isinstance(answer, frames.Failure):
             raise error_for(answer.code, answer.message, answer.status)
         result = msgspec.json.decode(answer.data, type=result_type_of(type(op)))
-        return cast(ResultT, result), answer.text
+        return cast(ResultT, result), answer
 
 
 def ask(op: Operation[ResultT]) -> ResultT:

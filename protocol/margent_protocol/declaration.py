@@ -8,6 +8,8 @@ import msgspec
 
 ResultT = TypeVar("ResultT", bound=msgspec.Struct)
 
+PLAN = "@plan"  # among a request's fields: the plan that was shown, which alone may be carried out
+
 
 class Effect(enum.Enum):
     READS = "reads"

@@ -94,6 +94,7 @@ class Result(_Frame, tag=wire.RESULT, frozen=True):
     text: str
     status: int = 0
     warning: str = ""
+    plan: str = ""  # of a destructive operation: what to send back as `declaration.PLAN`
 
     def printed(self, as_json: bool) -> Printed:
         out = self.data if as_json else self.text.encode()

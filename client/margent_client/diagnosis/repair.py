@@ -1,12 +1,14 @@
 """`margent repair`. It asks its one question before it changes anything."""
 
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from margent_client import programs, service
+from margent_client.connection import Connection
 from margent_client.diagnosis import host_checks, local_checks
 from margent_client.questions import confirm, has_terminal
-from margent_client.requests import ask
+from margent_client.requests import Daemon, ask
 from margent_protocol import trouble
 from margent_protocol.address import data_folder
 from margent_protocol.errors import CancelledError, MargentError
@@ -41,8 +43,7 @@ def _mend_stores(op: Repair, data: Path) -> list[Step]:
                 return [Step("replace the hung daemon, and rebuild the indexes", "planned")]
             service.halt(str(data))
             steps.append(Step("replace the hung daemon", "done"))
-        yes = op.yes or (not op.dry_run and has_terminal() and _is_salvage_wanted())
-        steps += ask(HealthRebuild(op.dry_run, yes)).steps
+        steps += _rebuild(op).steps
         if steps and not op.dry_run:
             service.halt(str(data))  # with whatever it has cached of the old indexes
     except CancelledError:
@@ -55,9 +56,18 @@ def _mend_stores(op: Repair, data: Path) -> list[Step]:
     return steps
 
 
-def _is_salvage_wanted() -> bool:
-    plan = ask(HealthRebuild(dry_run=True)).steps
-    if not (risky := [step for step in plan if step.outcome == "withheld"]):
+def _rebuild(op: Repair) -> Steps:
+    if not (op.yes or op.dry_run) and has_terminal():
+        with contextlib.closing(Connection()) as connection:
+            shown, plan = Daemon(connection).plan(HealthRebuild(dry_run=True))
+        if _is_salvage_wanted(shown):
+            with contextlib.closing(Connection()) as connection:
+                return Daemon(connection).carry_out(HealthRebuild(yes=True), plan)
+    return ask(HealthRebuild(op.dry_run, op.yes))
+
+
+def _is_salvage_wanted(plan: Steps) -> bool:
+    if not (risky := [step for step in plan.steps if step.outcome == "withheld"]):
         return False
     return confirm(f"{risky[0].detail} Go on to {' and '.join(s.what for s in risky)}?", False)
 

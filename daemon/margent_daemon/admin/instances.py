@@ -12,7 +12,7 @@ import apsw
 from margent_daemon.admin.erasure import sweep
 from margent_daemon.projects import registry, sync_state
 from margent_daemon.projects.resolver import Ignored
-from margent_daemon.runtime import backups
+from margent_daemon.runtime import backups, plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.conversations import copy
 from margent_daemon.store import merge as store_merge
@@ -51,6 +51,7 @@ def merge(op: ops.InstancesMerge, call: Call) -> Reply[ops.InstanceChange]:
     result = _contents(call, old, into, done=op.yes)
     what = f"{_described(result)} from the instance {old} into {into}"
     note = _left_out(call, old, into)
+    plans.settle(call, old, into, result.projects, plans.memories_in(call.read(old)))
     if not op.yes:
         return Reply(result, plan(f"move {what}, and remove {old}", note.strip()))
     with _leaving(call, old, into) as source:
@@ -70,6 +71,7 @@ def remove(op: ops.InstancesRemove, call: Call) -> Reply[ops.InstanceChange]:
         raise NotFoundError(f"nothing is stored in {name}")
     what = f"the instance {name}, with {_described(result)}"
     remarks = ["Your other machines keep theirs."] if sync_state.find(call.registry()) else []
+    plans.settle(call, name, result.projects, plans.memories_in(call.read(name)))
     if not op.yes:
         return Reply(result, plan(f"remove {what}, after a backup", *remarks))
     with _leaving(call, name, None) as store:

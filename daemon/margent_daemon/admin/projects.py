@@ -9,6 +9,7 @@ from margent_daemon.admin.erasure import sweep
 from margent_daemon.projects import registry, sync_state
 from margent_daemon.projects.registry import Checkout, Project, Use
 from margent_daemon.projects.resolver import Ignored, Unidentified
+from margent_daemon.runtime import plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.memory import index
 from margent_daemon.store import receipts
@@ -95,6 +96,7 @@ def forget(op: ops.ProjectsForget, call: Call) -> Reply[ops.ProjectForgotten]:
     what += f" and {counted(conversations, 'conversation')}" if conversations else ""
     what += f" of {project.name} from the instance {instance}"
     remarks = [_EVERYWHERE if op.everywhere else _ONLY_HERE] if syncs else []
+    plans.settle(call, instance, project.id, remarks, plans.memories_in(db, project.id))
     if not op.yes:
         return Reply(result, plan(f"erase {what}", *remarks))
     if db:

@@ -59,6 +59,7 @@ class Caller:
     cancelled: threading.Event = field(default_factory=threading.Event)
     on_progress: Callable[[str, int, int], None] | None = None
     request_id: bytes = b""  # the same when a caller sends its request again
+    agreed_plan: str | None = None  # the only one that its `yes` is for
     # For a hook, whose jobs would share the interpreter with it: what to start once it is answered.
     deferred: list[Callable[[], None]] | None = None
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # only for sync's git
@@ -95,6 +96,7 @@ class Call:
         self.gives_way = caller.channel == "job"  # to hooks, before each statement
         self.backups: dict[str, Backup] = {}  # made for this call, by store
         self.before_writing: Callable[[str], object] | None = None  # given the store
+        self.plan = ""  # a digest of what it would destroy
         self._began = time.monotonic()
         self._read: dict[str, Db | None] = {}
         self.has_committed = False  # a write, before the call's end

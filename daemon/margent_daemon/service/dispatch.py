@@ -37,7 +37,7 @@ from margent_daemon.text.redaction import REDACTED, redact, redact_within
 from margent_daemon.transfer.sync import automatic
 from margent_protocol import catalogue, frames
 from margent_protocol.address import LOG
-from margent_protocol.declaration import AnyOperation, Effect, Mcp
+from margent_protocol.declaration import PLAN, AnyOperation, Effect, Mcp
 from margent_protocol.errors import (
     DamagedError,
     ForbiddenError,
@@ -177,7 +177,12 @@ class Dispatcher:
             fields = self._parsed(op, fields.pop(catalogue.ARGV)) | fields
         if echo := hook_health.echo(self._core, fields.get("text")):
             return frames.Result(echo, echo.decode())
-        caller = dataclasses.replace(caller, instance=request.instance, channel=request.channel)
+        caller = dataclasses.replace(
+            caller,
+            instance=request.instance,
+            channel=request.channel,
+            agreed_plan=fields.pop(PLAN, None),
+        )
         answer = self._run(request.id, op, fields, caller)
         return self._paged(op, answer) if request.channel == "mcp" else answer
 
@@ -266,7 +271,9 @@ class Dispatcher:
         if stores.is_aside(GLOBAL):
             problems.append(str(stores.refusal(GLOBAL)))
         warning = "; ".join(problems)
-        return frames.Result(msgspec.json.encode(reply.result), text, reply.status, warning)
+        return frames.Result(
+            msgspec.json.encode(reply.result), text, reply.status, warning, call.plan
+        )
 
     def _explained(self, doing: str, error: Exception) -> MargentError:
         if isinstance(error, InputError):

@@ -13,7 +13,7 @@ import apsw
 from margent_daemon.admin.backups import bindings, reindex, synced_restore, verbs
 from margent_daemon.projects import git, registry, sync_state
 from margent_daemon.projects.registry import Use, is_within
-from margent_daemon.runtime import backups
+from margent_daemon.runtime import backups, plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.store import backup_folder, receipts, snapshots
 from margent_daemon.store.backup_folder import Backup
@@ -38,6 +38,7 @@ def restore(op: ops.Restore, call: Call) -> Reply[ops.Restored]:
     name = _destination(op, call, backup)
     refuse_if_unknown(backup.path, call.core.stores.format_of(name).migrations)
     what = f"{'the registry' if name == REGISTRY else name} to the backup of {verbs.when(backup)}"
+    plans.settle(call, name, backup.id, _memories_at_stake(call, name))
     if not op.yes:
         remarks = [_changes(call, name, backup)]
         if _syncs(call, name):
@@ -127,6 +128,12 @@ def _readable(call: Call, name: str) -> Db | None:
     with contextlib.suppress(StoreError, apsw.Error):
         return call.read(name)
     return None
+
+
+def _memories_at_stake(call: Call, name: str) -> list[str]:
+    with contextlib.suppress(StoreError, apsw.Error):  # a damaged store can be restored too
+        return [] if name == REGISTRY else plans.memories_in(call.read(name))
+    return []
 
 
 def _given(call: Call, typed: str) -> Backup:

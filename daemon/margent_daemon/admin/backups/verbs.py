@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from margent_daemon.admin.health.damage import set_aside_damaged
-from margent_daemon.runtime import backups
+from margent_daemon.runtime import backups, plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.store import backup_folder
 from margent_daemon.store.backup_folder import Backup
@@ -53,6 +53,7 @@ def delete(op: ops.BackupDelete, call: Call) -> Reply[ops.BackupsDeleted]:
     left = {each.store for each in call.core.stores.backups.sound() if each not in doomed}
     bare = sorted({each.store for each in doomed} - left)
     lines = [_table(doomed), *(f"That leaves {store} with no backup." for store in bare)]
+    plans.settle(call, [each.id for each in doomed], bare)
     if op.yes:
         with call.core.stores.backups.lock:
             for backup in doomed:

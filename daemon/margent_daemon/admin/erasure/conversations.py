@@ -9,6 +9,7 @@ import apsw
 
 from margent_daemon.admin.erasure import copies, sweep
 from margent_daemon.admin.erasure.logs import Clues, Erased
+from margent_daemon.runtime import plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.concepts import feeds
 from margent_daemon.sources.concepts.bodies import CONCEPTS, LINKS
@@ -82,6 +83,7 @@ def _erase(call: Call, instances: list[str], choice: Choice, yes: bool) -> Reply
         if name in extents
     }
     holders = [name for name, extent in extents.items() if extent.messages or commands.get(name)]
+    plans.settle(call, holders, set(sessions), choice._replace(before=None))
     found, present = _holding(call, choice), call.core.stores.names()
     backups = [each for each in found if each.store in extents and not each.is_damaged]
     # A merge leaves backups under a name that is gone. Another instance's are its own affair.

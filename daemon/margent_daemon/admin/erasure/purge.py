@@ -3,6 +3,7 @@
 from margent_daemon.admin.erasure import sweep
 from margent_daemon.admin.erasure.copies import of_records, told
 from margent_daemon.admin.erasure.logs import Clues, Erased
+from margent_daemon.runtime import plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.lookup import Found, by_id
 from margent_daemon.sources.concepts import feeds
@@ -28,6 +29,7 @@ def purge(op: ops.Purge, call: Call) -> Reply[ops.Purged]:
     if any(found.record.state == State.LIVE for found in doomed):
         raise InputError(f"only a forgotten memory can be purged: `margent forget {op.id}` first")
     result = ops.Purged(op.yes, [found.record.id for found in doomed])
+    plans.settle(call, set(result.ids))
     if not doomed:
         return Reply(result, "Nothing is forgotten.")
     amount = counted(len(doomed), "memory", "memories")

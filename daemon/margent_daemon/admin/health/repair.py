@@ -6,6 +6,7 @@ from margent_daemon.admin.health.salvage import salvage
 from margent_daemon.admin.health.store_condition import Condition, Examined, examine_all
 from margent_daemon.admin.indexes import INDEXES, rebuild_all
 from margent_daemon.indexing.rebuild import FAILURES
+from margent_daemon.runtime import plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.store.stores import REGISTRY
 from margent_daemon.text.layout import columns
@@ -15,7 +16,9 @@ _RISK = "Damaged rows come from the newest backup, or go missing. The damaged fi
 
 
 def rebuild(op: HealthRebuild, call: Call) -> Reply[Steps]:
-    steps = [step for store in examine_all(call) for step in _mend(op, call, store)]
+    stores = [*examine_all(call)]
+    plans.settle(call, {store.name for store in stores if store.condition is Condition.DAMAGED})
+    steps = [step for store in stores for step in _mend(op, call, store)]
     text = columns([(step.outcome, step.what, step.detail) for step in steps]) or "Nothing to do."
     is_left = any(step.outcome in ("failed", "withheld") for step in steps)
     return Reply(Steps(steps), text, int(is_left))

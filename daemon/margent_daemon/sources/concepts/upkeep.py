@@ -3,9 +3,10 @@
 import json
 import re
 
+from margent_daemon.runtime import plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.concepts import erasure, graph, strength, view
-from margent_daemon.sources.concepts.bodies import CONCEPTS, DEFAULT_CONTEXT, with_aliases
+from margent_daemon.sources.concepts.bodies import CONCEPTS, DEFAULT_CONTEXT, LEARNT, with_aliases
 from margent_daemon.sources.concepts.edit import for_change
 from margent_daemon.store.database import AMONG
 from margent_daemon.store.records import State
@@ -22,6 +23,7 @@ def prune(op: ops.ConceptsPrune, call: Call) -> Reply[ops.ConceptsRemoved]:
     here = for_change(call, op.session) if op.yes else graph.of(call, op.session)
     faint = {c.id: c.name for c in here.everything() if c.salience < strength.FADED}
     doomed = erasure.prunable(here.db, [*faint]) if here.db else set()
+    plans.settle(call, call.instance, doomed)
     if op.yes:
         db, ids = call.write(call.instance), sorted(doomed)
         erasure.purge(db, ids, call.stamp())
@@ -35,6 +37,7 @@ def remove(op: ops.ConceptsRemove, call: Call) -> Reply[ops.ConceptsRemoved]:
     here = for_change(call, op.session) if op.yes else graph.of(call, op.session)
     concept = view.required(here, op.name)
     names = [concept.name, *here.aliases(concept.id)]
+    plans.settle(call, call.instance, concept.id, set(names))
     if op.yes:
         db = call.write(call.instance)
         for record in with_aliases(db, concept.id):
@@ -44,7 +47,10 @@ def remove(op: ops.ConceptsRemove, call: Call) -> Reply[ops.ConceptsRemoved]:
 
 def reset(op: ops.ConceptsReset, call: Call) -> Reply[ops.ConceptsRemoved]:
     here = graph.of(call, op.session)
-    names = [concept.name for concept in here.everything()]
+    concepts = here.everything()
+    names = [concept.name for concept in concepts]
+    by_hand = {each.id for each in concepts if each.origin != LEARNT or each.confirmations}
+    plans.settle(call, call.instance, here.context, by_hand)
     if not (op.yes and here.db):
         return _removed(names, op.yes)
     call.commit()

@@ -1,5 +1,7 @@
 // Dialogs and toasts.
-import { html, useId, useLayoutEffect, useRef } from "./preact.js";
+import { html, useEffect, useId, useLayoutEffect, useRef } from "./preact.js";
+import "./repeats.js";
+import { useRoute } from "./route.js";
 import { store } from "./store.js";
 
 const TOAST_SECONDS = 6;
@@ -15,9 +17,11 @@ export function toast(message, { undo, tone = "" } = {}) {
   setTimeout(() => dismiss(shown), 1000 * (undo || tone ? UNDO_SECONDS : TOAST_SECONDS));
 }
 
-/** Resolves to whether the user agreed. */
+/** Resolves to whether the user agreed. Going to another address declines. */
 export function confirm({ title, body, action = "Continue", danger = false }) {
-  return new Promise((resolve) => question.set({ title, body, action, danger, resolve }));
+  question.get()?.resolve(false);
+  const asked = { title, body, action, danger, address: location.hash };
+  return new Promise((resolve) => question.set({ ...asked, resolve }));
 }
 
 /** Modal for as long as it is rendered. Escape calls `onClose`. */
@@ -42,11 +46,14 @@ export function Dialog({ title, onClose, children }) {
   </dialog>`;
 }
 
-function Question({ title, body, action, danger, resolve }) {
+function Question({ title, body, action, danger, address, resolve }) {
   const answer = (agreed) => () => {
     question.set(null);
-    resolve(agreed);
+    resolve(agreed && address === location.hash);
   };
+  useEffect(() => {
+    if (address !== location.hash) answer(false)();
+  }, [useRoute()]);
   return html`<${Dialog} title=${title} onClose=${answer(false)}>
     <div>${body}</div>
     <div class="row end">
@@ -77,6 +84,15 @@ export function Overlays() {
     if (document.querySelector("dialog[open]")) tray.current.togglePopover(false);
     tray.current.togglePopover(true);
   }, [shown]);
+  useLayoutEffect(() => {
+    // The page and its dialogs end above the tray.
+    const { style } = document.documentElement;
+    const sizes = new ResizeObserver(() => {
+      style.setProperty("--tray-height", `${tray.current.offsetHeight}px`);
+    });
+    sizes.observe(tray.current);
+    return () => sizes.disconnect();
+  }, []);
   return html`${asked && html`<${Question} ...${asked} />`}
     <div class="toasts" role="status" popover="manual" ref=${tray}>
       ${shown.map((one) => html`<${Toast} key=${one} shown=${one} />`)}
