@@ -19,6 +19,12 @@ class ForbiddenError(InputError):
     code = "forbidden"
 
 
+class ClashError(InputError):
+    """What a change was based on has changed since."""
+
+    code = "clash"
+
+
 class StoreError(MargentError):
     code = "store_failure"
 
@@ -34,5 +40,5 @@ class CancelledError(MargentError):
 def error_for(code: str, message: str, status: int) -> MargentError:
     """The error that a failure's frame stands for."""
     general = InputError if status == InputError.status else MargentError
-    kinds = (NotFoundError, ForbiddenError, StoreError, CancelledError)
+    kinds = (NotFoundError, ForbiddenError, ClashError, StoreError, CancelledError)
     return next((kind for kind in kinds if kind.code == code), general)(message)

@@ -40,6 +40,7 @@ _Global = Annotated[
     bool | None,
     option("For every project; the default only for a preference without paths"),
 ]
+BasedOn = Annotated[Line | None, option("Refuse unless this is still its latest revision")]
 
 
 class Memory(Struct, kw_only=True):
@@ -81,7 +82,7 @@ class Added(Struct):
     reinforced: bool
     overlaps: list[Overlap]
     closed_gaps: list[str]
-    change: str = "added"  # or "edited", "superseded", "reinforced" or "unchanged"
+    change: str = "added"  # or "edited", "superseded", "reinforced", "unchanged" or "refused"
 
 
 @operation(
@@ -114,6 +115,7 @@ class Add(Operation[Added]):
     weight: _Weight = None
     commands: _Commands = []
     is_global: _Global = field(default=None, name="global")
+    replaces: Annotated[Line | None, option('Replace only this revision; "" for none')] = None
 
 
 @operation("lesson", Effect.WRITES, '--burned "Mocking the database hid a broken migration"')
@@ -161,7 +163,8 @@ class List(Operation[Memories]):
     project: ProjectFilter = None
     limit: Limit = 50
     text: Annotated[
-        Line | None, option("Only those with all these words, or their starts", also="--match")
+        Line | None,
+        option("Only those with all these words, or this path, source or id", also="--match"),
     ] = None
     muted: Annotated[bool, option("Only those that are muted")] = False
     stale: Annotated[bool, option("Only those whose source has changed")] = False
@@ -183,8 +186,18 @@ class Glob(Operation[Matched]):
     limit: Limit = 50
 
 
+class SourceLine(Struct):
+    number: int
+    text: str
+    is_successor: bool  # it seems to stand in place of a line that the memory rested on
+
+
+class Shown(Memory, kw_only=True):
+    source_lines: list[SourceLine] = []  # of a stale memory, as they are now; none for an agent
+
+
 @operation("show", Effect.READS, "k3j9", mcp=Mcp.TOOL)
-class Show(Operation[Memory]):
+class Show(Operation[Shown]):
     """Show one memory in full."""
 
     id: Id
@@ -209,6 +222,7 @@ class Edit(Operation[Memory]):
     forbid: Annotated[Line | None, option("A new regex that edits may not add")] = None
     polarity: Annotated[Polarity | None, option("A new polarity, for a lesson")] = None
     weight: Annotated[Weight | None, option("A new weight")] = None
+    revision: BasedOn = None
 
 
 @operation("forget", Effect.WRITES, "k3j9", mcp=Mcp.BY_NAME)
@@ -216,6 +230,8 @@ class Forget(Operation[Memory]):
     """Forget a memory. It can be brought back until it is purged."""
 
     id: Id
+    revision: BasedOn = None
+    keeping: Annotated[Line | None, option("Refuse if the memory with this id is forgotten")] = None
 
 
 @operation("unforget", Effect.WRITES, "k3j9", mcp=Mcp.BY_NAME)
@@ -223,6 +239,7 @@ class Unforget(Operation[Memory]):
     """Bring back a forgotten memory."""
 
     id: Id
+    revision: BasedOn = None
 
 
 class Purged(Struct):
@@ -279,3 +296,4 @@ class Undo(Operation[Memory]):
     id: Id
     change: Annotated[Line | None, option("Take back only this one, by its id in `history`")] = None
     to: Annotated[Line | None, option("Go back to this version, by its id in `history`")] = None
+    revision: BasedOn = None

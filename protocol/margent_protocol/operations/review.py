@@ -16,7 +16,7 @@ from margent_protocol.declaration import (
     operation,
     option,
 )
-from margent_protocol.operations.memory import Memory
+from margent_protocol.operations.memory import BasedOn, Memory
 
 
 class Verified(Struct):
@@ -40,6 +40,7 @@ class Confirm(Operation[Memory]):
     id: Id
     source: Annotated[Line | None, option("Where it stands now, if that is elsewhere")] = None
     beside: Annotated[Line | None, option("Only say that it does not clash with this id")] = None
+    revision: BasedOn = None
 
 
 class Mend(Struct):

@@ -34,7 +34,7 @@ class _Change(NamedTuple):
 
 def add(op: ops.Add, call: Call) -> Reply[ops.Added]:
     typed = asdict(op) | {name: getattr(op, name) or None for name in ("paths", "commands", "cues")}
-    del typed["is_global"], typed["source"]
+    del typed["is_global"], typed["source"], typed["replaces"]
     given = fields.cleaned(call, typed)
     new = fields.coherent(MemoryBody(**given, origin=call.caller.author))
     secrets.refuse(new, op.value)
@@ -45,6 +45,9 @@ def add(op: ops.Add, call: Call) -> Reply[ops.Added]:
     db = call.write(instance)
     change, old, body = _change(call, db, project, new, given)
     body, remark = (body, "") if op.source is None else anchor.sourced(call, body, op.source)
+    is_replacement = old and change != "reinforced" and body != old.body
+    if old and is_replacement and op.replaces not in (None, old.revision):
+        return _refused(view.shown(call, Found(instance, old)))
     if old:
         record = revised(call, db, old, change, body)
     else:
@@ -60,6 +63,12 @@ def add(op: ops.Add, call: Call) -> Reply[ops.Added]:
     lines = filter(None, [outcome, remark, stale, *warnings, gaps.told_closed(closed)])
     result = ops.Added(memory.id, memory, superseded, is_reinforced, alike, closed, change)
     return Reply(result, "\n".join(lines))
+
+
+def _refused(holder: ops.Memory) -> Reply[ops.Added]:
+    """An answer and no error, so that the caller has the memory which is in the way."""
+    text = f"Nothing was stored: revision {holder.revision} of {view.named(holder)} has that term."
+    return Reply(ops.Added(holder.id, holder, None, False, [], [], "refused"), text, status=1)
 
 
 def lesson(op: ops.Lesson, call: Call) -> Reply[ops.Added]:

@@ -2,13 +2,16 @@
 
 import itertools
 import json
+import re
 from collections import Counter
 from typing import NamedTuple
+
+from msgspec.structs import asdict
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.lookup import Found
 from margent_daemon.sources.memory import gaps, ids, notes, secrets, view
-from margent_daemon.sources.memory.anchors import freshness, verify
+from margent_daemon.sources.memory.anchors import excerpt, freshness, verify
 from margent_daemon.sources.memory.body import MemoryBody
 from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.sources.memory.team.mirror import memory_stores
@@ -25,6 +28,15 @@ WHERE (:kind IS NULL OR kind = :kind) AND (:category IS NULL OR category_key = :
 """
 # The index's column also covers those that are silent because they are secrets.
 _MUTED = "SELECT n FROM memories JOIN records USING (n) WHERE muted AND records.body ->> '$.muted'"
+_WORDED = "SELECT rowid FROM memory_text WHERE memory_text MATCH :words"
+# The expression is that of the index `records_located`, so no body is read.
+_PLACES = "lower(' ' || coalesce(body ->> '$.source', '') || coalesce(body ->> '$.paths', ''))"
+_LOCATED = f"""
+SELECT n FROM records WHERE {_PLACES} > ' ' AND {_PLACES} GLOB lower(:place)
+    AND +n NOT IN memory_secrets
+UNION ALL SELECT n FROM records WHERE id >= :id AND id < :id || '~'
+"""
+_SHORTEST_ID = 4
 _LONGEST_ENDING = 4  # that stemming takes off, as in "deploym(ent)" or "migrati(on)"
 _SHORTEST_STEM = 4
 
@@ -53,10 +65,13 @@ def list_(op: ops.List, call: Call) -> Reply[ops.Memories]:
     total, rows = 0, list[_Row]()
     for instance, db in sources.items():
         if op.forgotten:
+            located = (
+                {n for (n,) in db.execute(_LOCATED, _clues(wanted.text))} if wanted.text else ()
+            )
             found = [
                 (record.updated, record.n)
                 for record in MEMORIES.in_state(db, State.FORGOTTEN)
-                if _passes(record, wanted)
+                if _passes(record, wanted._replace(text="") if record.n in located else wanted)
                 and (not op.stale or freshness.staleness(call, Found(instance, record)))
             ]
             count = len(found)
@@ -89,18 +104,26 @@ def _live(
         "(" + " OR ".join([*(f'"{start}"*' for start in starts), *map('"{}"'.format, stems)]) + ")"
         for starts, stems in _words(wanted.text)
     )
-    if wanted.text and not words:
-        return 0, []
     narrowings = {
-        "SELECT rowid FROM memory_text WHERE memory_text MATCH :words": bool(words),
+        f"{_WORDED} UNION ALL {_LOCATED}" if words else _LOCATED: bool(wanted.text),
         _MUTED: wanted.muted,
         "SELECT value FROM json_each(:among)": among is not None,
     }
     chosen = _LIVE + "".join(f" AND +n IN ({query})" for query, on in narrowings.items() if on)
-    values = wanted._asdict() | {"words": words, "among": json.dumps(among)}
+    values = wanted._asdict() | _clues(wanted.text) | {"words": words, "among": json.dumps(among)}
     total = db.execute(f"SELECT count(*) {chosen}", values).get
     newest = f"SELECT updated, n {chosen} ORDER BY updated DESC, n DESC LIMIT :limit"
     return total, list(db.execute(newest, values | {"limit": min(limit, total)}))
+
+
+def _clues(text: str) -> dict[str, str | None]:
+    """The text as part of a path or source, from the start of a word, and as an id's start."""
+    start = "[^a-z0-9]" if text[:1].isalnum() else ""
+    literal = re.sub(r"[*?[]", r"[\g<0>]", text)
+    return {
+        "place": f"*{start}{literal}*",
+        "id": text.lower() if len(text) >= _SHORTEST_ID else None,
+    }
 
 
 def _passes(record: Record[MemoryBody], wanted: _Wanted) -> bool:
@@ -137,8 +160,12 @@ def _words(text: str) -> list[tuple[list[str], list[str]]]:
     return words
 
 
-def show(op: ops.Show, call: Call) -> Reply[ops.Memory]:
-    memory = view.shown(call, ids.by_id(call, op.id))
+def show(op: ops.Show, call: Call) -> Reply[ops.Shown]:
+    found = ids.by_id(call, op.id)
+    memory = ops.Shown(**asdict(view.shown(call, found)))
+    # A source may be any file, even one that the agent's host would not let it read.
+    if memory.stale and not secrets.is_kept_from(call):
+        memory.source_lines = excerpt.lines_now(call, found.record.body)
     return Reply(memory, view.in_full(memory))
 
 

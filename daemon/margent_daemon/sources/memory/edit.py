@@ -22,7 +22,8 @@ from margent_daemon.sources.memory.anchors.freshness import Unreadable
 from margent_daemon.sources.memory.body import MemoryBody
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import Record, State
-from margent_protocol.errors import InputError
+from margent_daemon.store.stores import GLOBAL
+from margent_protocol.errors import ClashError, InputError
 from margent_protocol.operations import hooks
 from margent_protocol.operations import memory as ops
 
@@ -30,10 +31,12 @@ _LONGEST_TERM = 1_000
 
 
 def edit(op: ops.Edit, call: Call) -> Reply[ops.Memory]:
-    given = fields.cleaned(call, {k: v for k, v in asdict(op).items() if k not in ("id", "source")})
+    typed = asdict(op)
+    del typed["id"], typed["source"], typed["revision"]
+    given = fields.cleaned(call, typed)
     if not given and op.source is None:
         raise InputError("say what to change, such as --value")
-    db, old = live(call, op.id)
+    db, old = live(call, op.id, op.revision)
     body = fields.coherent(replace(old.record.body, **_implied(old.record.body, given) | given))
     if body.value != old.record.body.value:
         secrets.refuse(body, op.value)
@@ -53,14 +56,16 @@ def edit(op: ops.Edit, call: Call) -> Reply[ops.Memory]:
 
 
 def forget(op: ops.Forget, call: Call) -> Reply[ops.Memory]:
-    memory = _put_in_state(call, op.id, State.FORGOTTEN, "forgotten")
+    if op.keeping is not None:
+        _require_kept(call, op.id, op.keeping)
+    memory = _put_in_state(call, op, State.FORGOTTEN, "forgotten")
     return Reply(
         memory, f"Forgot {view.named(memory)}. `margent unforget {memory.id}` brings it back."
     )
 
 
 def unforget(op: ops.Unforget, call: Call) -> Reply[ops.Memory]:
-    memory = _put_in_state(call, op.id, State.LIVE, "restored")
+    memory = _put_in_state(call, op, State.LIVE, "restored")
     return Reply(memory, f"Brought back {view.named(memory)}.")
 
 
@@ -73,8 +78,8 @@ def mute(op: hooks.Mute | hooks.Unmute, call: Call) -> Reply[ops.Memory]:
     return Reply(memory, f"{change.capitalize()} {view.named(memory)}.")
 
 
-def live(call: Call, typed: str) -> tuple[Db, view.Stored]:
-    db, found = ids.for_change(call, typed)
+def live(call: Call, typed: str, revision: str | None = None) -> tuple[Db, view.Stored]:
+    db, found = ids.for_change(call, typed, revision)
     if found.record.state != State.LIVE:
         raise InputError(f"it is forgotten; `margent unforget {found.record.id}` brings it back")
     return db, found
@@ -105,8 +110,20 @@ def _implied(old: MemoryBody, given: dict[str, Any]) -> dict[str, Any]:
     return implied
 
 
-def _put_in_state(call: Call, typed: str, state: State, change: str) -> ops.Memory:
-    db, found = ids.for_change(call, typed)
+def _require_kept(call: Call, dropped: str, kept: str) -> None:
+    """Holds the stores of both, so that two callers cannot each forget the one the other keeps."""
+    instances = {ids.by_id(call, typed).instance for typed in (dropped, kept)}
+    for instance in (call.instance, GLOBAL):
+        if instance in instances:
+            call.write(instance)
+    if (record := ids.by_id(call, kept).record).state != State.LIVE:
+        raise ClashError(f"the one to keep, {record.id}, is forgotten, so this one stays")
+
+
+def _put_in_state(
+    call: Call, op: ops.Forget | ops.Unforget, state: State, change: str
+) -> ops.Memory:
+    db, found = ids.for_change(call, op.id, op.revision)
     record = found.record
     if record.state != state:
         if state == State.LIVE:

@@ -9,7 +9,7 @@ from margent_daemon.sources.memory.team.mirror import memory_stores
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import State
 from margent_daemon.store.stores import is_mirror
-from margent_protocol.errors import InputError
+from margent_protocol.errors import ClashError, InputError
 
 
 def by_id(call: Call, typed: str) -> Found[MemoryBody]:
@@ -24,8 +24,11 @@ def by_id(call: Call, typed: str) -> Found[MemoryBody]:
     return found
 
 
-def for_change(call: Call, typed: str) -> tuple[Db, Found[MemoryBody]]:
-    """Finds one of the user's own memories, and the transaction to change it in."""
+def for_change(call: Call, typed: str, revision: str | None = None) -> tuple[Db, Found[MemoryBody]]:
+    """Finds one of the user's own memories, and the transaction to change it in.
+
+    Raises ClashError if `revision` is given, and is not its latest.
+    """
     found = by_id(call, typed)
     if is_mirror(found.instance):
         raise in_a_file(found.record.id, found.record.body)
@@ -34,7 +37,13 @@ def for_change(call: Call, typed: str) -> tuple[Db, Found[MemoryBody]]:
             f"it was moved to {file}, which is not in use in this checkout; "
             f"`margent unshare {found.record.id}` makes it yours again"
         )
-    return lookup.for_change(call, MEMORIES, found.record.id)
+    db, found = lookup.for_change(call, MEMORIES, found.record.id)
+    if revision not in (None, found.record.revision):
+        raise ClashError(
+            "it has changed since that revision, so nothing was done; "
+            f"`margent history {found.record.id}` shows how"
+        )
+    return db, found
 
 
 def in_a_file(id_: str, body: MemoryBody) -> InputError:

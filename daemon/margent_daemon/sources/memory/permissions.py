@@ -20,7 +20,7 @@ from margent_protocol.operations.memory import Edit
 
 BY_AN_AGENT = " by an agent"  # ends the name of a change in the history
 
-_AUTHORED = [name for name in Edit.__struct_fields__ if name != "id"]
+_AUTHORED = [name for name in Edit.__struct_fields__ if name not in ("id", "revision")]
 _FLAGS = {"paths": "--path", "commands": "--command", "cues": "--cue"}
 _LONGEST_QUOTED = 1_000
 

@@ -50,7 +50,7 @@ def history(op: ops.History, call: Call) -> Reply[ops.Revisions]:
 
 
 def undo(op: ops.Undo, call: Call) -> Reply[ops.Memory]:
-    db, found = ids.for_change(call, op.id)
+    db, found = ids.for_change(call, op.id, op.revision)
     record = found.record
     stored = {revision.id: revision for revision in records.history(db, record.id)}
     if op.to is not None and op.change is not None:

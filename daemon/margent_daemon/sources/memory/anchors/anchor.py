@@ -30,7 +30,7 @@ class LinesLost(freshness.Unreadable):
     """The file is there, but nothing shows which of its lines the memory now rests on."""
 
 
-class _File:
+class SourceFile:
     """A source file, as its lines that are not blank."""
 
     def __init__(self, path: str, name: str) -> None:
@@ -60,7 +60,7 @@ def sourced(call: Call, body: MemoryBody, typed: str) -> Anchored:
             body, (f"Not anchored: there is no file {source.name}." if source.project else "")
         )
     try:
-        file = _File(source.path, source.name)
+        file = SourceFile(source.path, source.name)
     except freshness.Unreadable as why:
         return Anchored(body, f"Not anchored: {source.name} {why}.")
     return _tied(body, file, _defined(call, file, body) or _chosen(file, body, source.within))
@@ -77,11 +77,11 @@ def anchored_again(call: Call, body: MemoryBody) -> Anchored:
     if (path := freshness.path_of(call, body)) is None:
         raise freshness.Unreadable("is in a project that is not on this machine")
     within = body.source.removeprefix(body.anchor.file)
-    file = _File(path, body.anchor.file)
+    file = SourceFile(path, body.anchor.file)
     if not (_LINES.fullmatch(within) and body.anchor.passages):
         runs = _defined(call, file, body) or _chosen(file, body, within)
-        return _tied(body, file, runs or _followed(file, body, body.anchor.passages))
-    runs = _followed(file, body, body.anchor.passages)
+        return _tied(body, file, runs or followed(file, body, body.anchor.passages))
+    runs = followed(file, body, body.anchor.passages)
     lines = file.span(range(runs[0].start, max(run.stop for run in runs)))
     return _tied(replace(body, source=f"{file.name}:{lines}"), file, runs)
 
@@ -99,7 +99,7 @@ def sourced_again(call: Call, body: MemoryBody, typed: str) -> Anchored:
     return anchored_again(call, replace(moved.body, anchor=anchor))
 
 
-def _defined(call: Call, file: _File, body: MemoryBody) -> list[range]:
+def _defined(call: Call, file: SourceFile, body: MemoryBody) -> list[range]:
     """The definition that the source names. Of a long one, its opening and what supports it."""
     if not body.symbol:
         return []
@@ -112,7 +112,7 @@ def _defined(call: Call, file: _File, body: MemoryBody) -> list[range]:
     return runs
 
 
-def _chosen(file: _File, body: MemoryBody, within: str) -> list[range]:
+def _chosen(file: SourceFile, body: MemoryBody, within: str) -> list[range]:
     """Finds the lines that a source points at. A part that the file lacks is only a clue."""
     if numbered := _LINES.fullmatch(within):
         part = file.places(*sorted(int(numbered[end] or numbered[1]) for end in ("first", "last")))
@@ -126,7 +126,7 @@ def _chosen(file: _File, body: MemoryBody, within: str) -> list[range]:
     return _runs(supporting(file.lines, part, body.term, body.value)) or [part[:_LONGEST_PASSAGE]]
 
 
-def _followed(file: _File, body: MemoryBody, old: Sequence[passages.Passage]) -> list[range]:
+def followed(file: SourceFile, body: MemoryBody, old: Sequence[passages.Passage]) -> list[range]:
     """The same lines where they have moved to, or else those that have taken their place.
 
     Raises LinesLost.
@@ -137,7 +137,7 @@ def _followed(file: _File, body: MemoryBody, old: Sequence[passages.Passage]) ->
     return sorted(runs, key=lambda run: (run.start, run.stop))
 
 
-def _successors(file: _File, body: MemoryBody, passage: passages.Passage) -> list[range]:
+def _successors(file: SourceFile, body: MemoryBody, passage: passages.Passage) -> list[range]:
     if found := passages.find(file.survey, passage):
         return [found]
     place = passages.former_place(file.survey, passage)
@@ -149,7 +149,7 @@ def _successors(file: _File, body: MemoryBody, passage: passages.Passage) -> lis
     return [place] if 0 < len(place) <= passage.length + _MOST_ADDED else []
 
 
-def _section(file: _File, heading: str) -> range:
+def _section(file: SourceFile, heading: str) -> range:
     """Finds the lines under a Markdown heading, given as its text or as its link."""
     from markdown_it import MarkdownIt
 
@@ -176,7 +176,7 @@ def _runs(places: list[int]) -> list[range]:
     return [range(at, at + 1) for at in places]
 
 
-def _tied(body: MemoryBody, file: _File, runs: list[range]) -> Anchored:
+def _tied(body: MemoryBody, file: SourceFile, runs: list[range]) -> Anchored:
     anchor = Anchor(file.name, tuple(passages.passage_at(file.survey, run) for run in runs))
     if runs:
         remark = f"Anchored to {file.name}:{','.join(map(file.span, runs))}."

@@ -54,7 +54,7 @@ def anchored(call: Call, project: str | None) -> Iterator[view.Stored]:
 
 
 def confirm(op: ops.Confirm, call: Call) -> Reply[Memory]:
-    db, found = edit.live(call, op.id)
+    db, found = edit.live(call, op.id, op.revision)
     body, remark = found.record.body, ""
     if op.beside is not None:
         other = by_id(call, MEMORIES, op.beside).record.id
