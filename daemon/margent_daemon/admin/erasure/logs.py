@@ -43,6 +43,8 @@ _STATEMENTS = {
     "pauses": "UPDATE pauses SET reason = '' WHERE quotes(reason)",
     "gaps": """DELETE FROM gaps WHERE last_asked < :before OR project = :project OR quotes(text)
         OR text IN (SELECT value FROM json_each(:questions))""",
+    "gaps_answered": f"""DELETE FROM gaps_answered WHERE last_asked < :before OR project = :project
+        OR quotes(text) OR memory IN {_RECORDS}""",
     "chat_uses": "DELETE FROM chat_uses WHERE quotes(text)",
     "chat_commands": f"""INSERT OR IGNORE INTO chat_erased
         SELECT {TOMBSTONE} FROM chat_commands WHERE quotes(command, error);

@@ -110,3 +110,17 @@ END;
 -- Memories are now compared by meaning too.
 DELETE FROM memories_distinct;
 ALTER TABLE chat_messages ADD COLUMN call TEXT;  -- a tool call's id, which its hooks are given too
+CREATE INDEX records_located
+ON records (lower(' ' || coalesce(body ->> '$.source', '') || coalesce(body ->> '$.paths', '')));
+-- Rows of `gaps`, kept for when the memory that answered them is taken back.
+CREATE TABLE gaps_answered (
+    memory TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    project TEXT NOT NULL,
+    key TEXT NOT NULL,
+    text TEXT NOT NULL,
+    forms TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    last_asked TEXT NOT NULL
+);
+CREATE INDEX gaps_answered_by_memory ON gaps_answered (memory);

@@ -56,6 +56,7 @@ AREA = Area(
     },
     tables=[
         Table("gaps", project=BY_PROJECT),
+        Table("gaps_answered", project=BY_PROJECT),
         Table("rules_followed", instance="instance"),
         *kept("usage", "rules_waiting", "sharing_marks"),
         *rebuilt("memories", "memory_text", "memory_stems", "memory_paths", "memory_commands"),

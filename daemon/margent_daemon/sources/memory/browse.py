@@ -29,11 +29,12 @@ WHERE (:kind IS NULL OR kind = :kind) AND (:category IS NULL OR category_key = :
 # The index's column also covers those that are silent because they are secrets.
 _MUTED = "SELECT n FROM memories JOIN records USING (n) WHERE muted AND records.body ->> '$.muted'"
 _WORDED = "SELECT rowid FROM memory_text WHERE memory_text MATCH :words"
-# The expression is that of the index `records_located`, so no body is read.
+# The expression is that of the index `records_located`, so no body is read. `instr` is quicker
+# than GLOB, and spares it most rows.
 _PLACES = "lower(' ' || coalesce(body ->> '$.source', '') || coalesce(body ->> '$.paths', ''))"
 _LOCATED = f"""
-SELECT n FROM records WHERE {_PLACES} > ' ' AND {_PLACES} GLOB lower(:place)
-    AND +n NOT IN memory_secrets
+SELECT n FROM records WHERE {_PLACES} > ' ' AND instr({_PLACES}, lower(:text))
+    AND {_PLACES} GLOB lower(:place) AND +n NOT IN memory_secrets
 UNION ALL SELECT n FROM records WHERE id >= :id AND id < :id || '~'
 """
 _SHORTEST_ID = 4
