@@ -122,6 +122,7 @@ def _clues(text: str) -> dict[str, str | None]:
     start = "[^a-z0-9]" if text[:1].isalnum() else ""
     literal = re.sub(r"[*?[]", r"[\g<0>]", text)
     return {
+        "text": text,
         "place": f"*{start}{literal}*",
         "id": text.lower() if len(text) >= _SHORTEST_ID else None,
     }
