@@ -25,8 +25,8 @@ _MOST_FOR_SUBAGENT = 2
 def brief(call: Call, event: Event, ledger: Ledger, response: Response) -> None:
     if not _is_on(call):
         return
-    recurrent = pitfalls.of_project(call, least_sessions=2)
-    standing = (p for p in recurrent if not pitfalls.is_retired(call, p))
+    recurrent = pitfalls.of_project(call, call.checkout, least_sessions=2)
+    standing = (p for p in recurrent if not (p.dismissals or pitfalls.is_retired(call, p)))
     entries = [
         _entry(call, pitfall, "", f"failed in {counted(pitfall.sessions, 'session')}")
         for pitfall in islice(standing, _MOST_FOR_SUBAGENT if event.agent_id else _MOST_IN_BRIEF)

@@ -13,7 +13,8 @@ _CHARS = 320
 _NOTICE_CHARS = 100
 _PICKS = """
 SELECT id, text, at, sessions FROM instruction_picks p JOIN instructions USING (id)
-WHERE p.project = ? AND id NOT IN (SELECT id FROM suggestions_ended) ORDER BY sessions DESC, at DESC
+WHERE p.project = ? AND id NOT IN (SELECT id FROM suggestions_ended WHERE NOT is_undone)
+ORDER BY sessions DESC, at DESC
 """
 
 

@@ -64,6 +64,11 @@ def expire(db: Db, now: float) -> None:
     )
 
 
+def tokens_since(call: Call, day: str) -> int:
+    query = "SELECT total(tokens) FROM hook_tallies WHERE instance = ? AND day >= ?"
+    return int(call.registry().execute(query, (call.instance, day)).get)
+
+
 def section(call: Call) -> Section:
     rows = call.registry().execute(
         "SELECT day, band, calls, injections, tokens FROM hook_tallies"

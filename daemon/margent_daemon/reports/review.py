@@ -139,12 +139,15 @@ def _overlapping(
 
 
 def _suggested(call: Call, project: str | None) -> Iterator[ops.Concern]:
-    for found in suggestions.waiting(call, project or call.checkout.project.id):
+    for found in suggestions.waiting(call, project):
         mends = [
             _mend(call, "to keep it", "suggestions accept", found.id),
             _mend(call, "if it does not last", "suggestions dismiss", found.id),
         ]
-        yield ops.Concern("suggestion", [], mends, subject=suggestions.described(found))
+        is_own = found.project == call.checkout.project.id
+        place = "" if is_own else f" in {call.project_name(found.project)}"
+        subject = suggestions.described(found) + place
+        yield ops.Concern("suggestion", [], mends, subject=subject, suggestion=found)
 
 
 def _unused(call: Call, project: str | None, days: int) -> Iterator[ops.Concern]:

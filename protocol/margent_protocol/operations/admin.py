@@ -14,6 +14,7 @@ from margent_protocol.declaration import (
     operation,
     option,
 )
+from margent_protocol.operations.guard import Logged
 from margent_protocol.operations.pitfalls import Pitfall
 
 Folder = Annotated[Line, argument("The project's folder")]
@@ -109,16 +110,52 @@ class Section(Struct):
     days: dict[str, Figures] = {}  # by UTC date, oldest first, without the idle ones
 
 
+class Delivery(Struct):
+    """A memory that hooks gave to agents."""
+
+    id: str
+    kind: str
+    term: str
+    times: int
+    session: str  # the latest to get it
+
+
+class Cost(Struct):
+    """Estimated tokens. What neither pitfalls nor memories took went on headings and notices."""
+
+    tokens: int
+    of_pitfalls: int
+    of_memories: int
+    costliest_session: str | None
+    costliest_tokens: int
+
+
+class Lately(Struct):
+    """What the hooks did in the last UTC days. Each list holds its first few."""
+
+    days: int
+    sessions: int
+    told: int
+    recurred: int  # failures in a session that had been told
+    pitfalls: list[Pitfall]  # the most told first
+    delivered: int
+    deliveries: list[Delivery]  # the most given first
+    blocked: int
+    asked: int
+    stops: list[Logged]  # the latest first
+    cost: Cost
+
+
 class Totals(Struct):
     instance: str
     counts: dict[str, int]
     sections: list[Section]
-    pitfalls: list[Pitfall] = []  # this project's that have been told
+    lately: Lately
 
 
 @operation("stats", Effect.READS, mcp=Mcp.BY_NAME)
 class Stats(Operation[Totals]):
-    """Count what this instance and the global store hold, and what the hooks have cost."""
+    """Show what the hooks did lately and cost, and count what this instance and `global` hold."""
 
 
 class Setting(Struct):

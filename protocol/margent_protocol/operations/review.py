@@ -17,6 +17,7 @@ from margent_protocol.declaration import (
     option,
 )
 from margent_protocol.operations.memory import BasedOn, Memory
+from margent_protocol.operations.suggestions import Suggestion
 
 
 class Verified(Struct):
@@ -66,6 +67,7 @@ class Concern(Struct):
     versions: list[str] = []  # of a conflict: the record, and then how each version differs
     subject: str | None = None  # of a conflict: the record's type and title; else a file or a quote
     sides: list[Side] = []  # of a conflict: one for each mend, the one in force first
+    suggestion: Suggestion | None = None
 
 
 class Reviewed(Struct):

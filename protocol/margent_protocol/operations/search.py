@@ -56,6 +56,7 @@ class Gap(Struct):
     count: int
     last_asked: str
     also_asked: list[str]
+    project: str  # the id of the one that asked
 
 
 class GapList(Struct):
@@ -76,6 +77,7 @@ class GapsDismiss(Operation[Gap]):
     """Drop a question that needs no answer. It comes back if it is asked again."""
 
     text: Annotated[Line, argument("The question, in one of the wordings that `gaps` shows")]
+    project: ProjectFilter = None
 
 
 class Synonym(Struct):

@@ -58,3 +58,4 @@ class SuggestionsDismiss(Operation[Suggestion]):
     """End a suggestion, so that it is neither listed nor quoted to agents."""
 
     id: Id
+    undo: Annotated[bool, option("Suggest it again, even if it was accepted")] = False

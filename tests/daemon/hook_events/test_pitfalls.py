@@ -175,7 +175,7 @@ def test_why_and_stats_account_for_what_was_told(lab):
     lab.hook("SessionStart", "three", source="startup")
     ran(lab, WRONG, ERROR, "three")
     assert f"[pitfall] {WRONG}" in lab.text("why", "three")
-    (counted,) = lab.json("stats")["pitfalls"]
+    (counted,) = lab.json("stats")["lately"]["pitfalls"]
     assert (counted["failures"], counted["told"], counted["recurred"]) == (3, 3, 1)
     assert "told 3, recurred 1" in lab.text("stats")
 

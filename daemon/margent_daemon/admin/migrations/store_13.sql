@@ -57,7 +57,7 @@ CREATE TABLE instruction_picks (
     id TEXT PRIMARY KEY, topic TEXT NOT NULL, project TEXT NOT NULL, sessions INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE suggestions_ended (
-    id TEXT PRIMARY KEY, project TEXT NOT NULL, at TEXT NOT NULL
+    id TEXT PRIMARY KEY, project TEXT NOT NULL, at TEXT NOT NULL, is_undone INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE instruction_queue (message INTEGER PRIMARY KEY);
 INSERT INTO instruction_queue SELECT n FROM chat_messages WHERE kind = 'human' AND agent IS NULL;

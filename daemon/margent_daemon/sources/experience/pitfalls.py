@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from margent_daemon.projects.registry import Checkout
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import command_runs
 from margent_daemon.sources.conversations.command_runs import Run
@@ -22,7 +23,7 @@ from margent_daemon.sources.experience.failures import (
     verb_of,
 )
 from margent_daemon.store.database import Db
-from margent_daemon.store.records import RecordType, State, id_for
+from margent_daemon.store.records import Record, RecordType, State, id_for
 from margent_protocol.system import paths
 
 _MOST_FAILURES = 1_000  # the latest, so that a hook's time does not grow with the history
@@ -51,17 +52,19 @@ class Pitfall(NamedTuple):
     cases: list[Case]  # newest first
     example: Case
     cure: Cure  # of the example
+    checkout: Checkout
+    dismissals: list[Record[Dismissal]]
 
     @property
     def sessions(self) -> int:
         return len({case.run.session for case in self.cases})
 
 
-def of_project(call: Call, least_sessions: int = 1) -> list[Pitfall]:
-    """Lists the pitfalls that are not dismissed, those met in the most sessions first."""
+def of_project(call: Call, checkout: Checkout, least_sessions: int = 1) -> list[Pitfall]:
+    """Lists a project's pitfalls, dismissed or not, those met in the most sessions first."""
     if not (db := call.read(call.instance)):
         return []
-    failed = _failed_runs(call, db, "")
+    failed = _failed_runs(checkout, db, "")
     sessions = defaultdict[str, set[str]](set)
     for run, failure in failed:
         sessions[failure.key].add(run.session)
@@ -70,7 +73,7 @@ def of_project(call: Call, least_sessions: int = 1) -> list[Pitfall]:
         for run, failure in failed
         if len(sessions[failure.key]) >= least_sessions or failure.is_about_relative_path
     ]
-    found = [p for p in _learnt(call, db, failed) if p.sessions >= least_sessions]
+    found = [p for p in _learnt(checkout, db, failed) if p.sessions >= least_sessions]
     return sorted(found, key=lambda p: (p.sessions, len(p.cases), p.cases[0].run.at), reverse=True)
 
 
@@ -78,14 +81,18 @@ def met_again(call: Call, line: str, error: str, start: str) -> Pitfall | None:
     """Returns the pitfall that a new failure repeats, if its cure applies in that folder."""
     if not ((failure := failure_of(line, error)) and (db := call.read(call.instance))):
         return None
-    folder = _folder(call, failure, line, start)
+    folder = _folder(call.checkout, failure, line, start)
     is_path = failure.is_about_relative_path
     runs = [
         (run, old)
-        for run, old in _failed_runs(call, db, "" if is_path else head_of(failure.words)[0])
+        for run, old in _failed_runs(
+            call.checkout, db, "" if is_path else head_of(failure.words)[0]
+        )
         if old.key == failure.key or (is_path and old.is_about_relative_path)
     ]
-    for pitfall in _learnt(call, db, runs):
+    for pitfall in _learnt(call.checkout, db, runs):
+        if pitfall.dismissals:
+            continue
         same = [case for case in pitfall.cases if case.failure.key == failure.key]
         if pitfall.cure.kind in ("folder", "path") and pitfall.cure.folder == folder:
             continue
@@ -102,32 +109,39 @@ def is_retired(call: Call, pitfall: Pitfall) -> bool:
     """Whether the failing form has worked since it last failed, in the same conditions."""
     if not (db := call.read(call.instance)):
         return False
-    last, project = pitfall.cases[0], call.checkout.project.id
+    last, project = pitfall.cases[0], pitfall.checkout.project.id
     program = head_of(last.failure.words)[0]
     starts = re.compile(rf"(?:^|[;&|(/\n]) *{re.escape(program)}\b")  # spares most a parse
     runs = command_runs.worked_since(db, project, last.run.at, last.failure.subject or program)
     runs = [run for run in runs if starts.search(run.command)]
-    return any(_disproves(call, db, run, last, pitfall.cure) for run in runs)
+    return any(_disproves(pitfall.checkout, db, run, last, pitfall.cure) for run in runs)
 
 
 def dismiss(call: Call, pitfall: Pitfall) -> None:
-    project, stamp = call.claim().id, call.stamp()
-    DISMISSALS.create(call.write(call.instance), project, Dismissal(pitfall.id), stamp)
+    project, stamp = pitfall.checkout.project.id, call.stamp()
+    if not pitfall.dismissals:
+        DISMISSALS.create(call.write(call.instance), project, Dismissal(pitfall.id), stamp)
 
 
-def _failed_runs(call: Call, db: Db, word: str) -> list[tuple[Run, Failure]]:
-    runs = command_runs.latest_errors(db, call.checkout.project.id, word, _MOST_FAILURES)
+def bring_back(call: Call, pitfall: Pitfall) -> None:
+    stamp = call.stamp()
+    for record in pitfall.dismissals:
+        DISMISSALS.revise(call.write(call.instance), record, "undone", stamp, state=State.FORGOTTEN)
+
+
+def _failed_runs(checkout: Checkout, db: Db, word: str) -> list[tuple[Run, Failure]]:
+    runs = command_runs.latest_errors(db, checkout.project.id, word, _MOST_FAILURES)
     return [(run, found) for run in runs if (found := failure_of(run.command, run.error or ""))]
 
 
-def _learnt(call: Call, db: Db, runs: Iterable[tuple[Run, Failure]]) -> list[Pitfall]:
+def _learnt(checkout: Checkout, db: Db, runs: Iterable[tuple[Run, Failure]]) -> list[Pitfall]:
     """Groups failures by mistake, and keeps the mistakes that were mended."""
     by_key = defaultdict[str, list[Case]](list)
     for run, failure in runs:
-        case = Case(run, failure, _folder(call, failure, run.command, run.folder))
+        case = Case(run, failure, _folder(checkout, failure, run.command, run.folder))
         if len(by_key[failure.key]) < _MOST_EXAMINED:
             later = tuple(command_runs.following(db, run, _NEXT_COMMANDS))
-            case = case._replace(cure=cure_for(failure, run, later, _root(call)))
+            case = case._replace(cure=cure_for(failure, run, later, _root(checkout)))
         by_key[failure.key].append(case)
     by_id = defaultdict[str, list[Case]](list)
     for key, cases in by_key.items():
@@ -136,12 +150,16 @@ def _learnt(call: Call, db: Db, runs: Iterable[tuple[Run, Failure]]) -> list[Pit
             cure = _usual(cured)[1]
             name = f"paths from {cure.folder}" if cure.kind == "path" else key
             by_id[id_for("pitfall", name)] += cases
-    values = (DISMISSALS.name, State.LIVE, call.checkout.project.id)
+    values = (DISMISSALS.name, State.LIVE, checkout.project.id)
+    dismissals = defaultdict[str, list[Record[Dismissal]]](list)
     for record in DISMISSALS.select(db, "type = ? AND state = ? AND project = ?", values):
-        by_id.pop(record.body.pitfall, None)
+        dismissals[record.body.pitfall].append(record)
     for cases in by_id.values():
         cases.sort(key=lambda case: case.run.at, reverse=True)
-    return [Pitfall(id_, cases, *_usual(_cured(cases))) for id_, cases in by_id.items()]
+    return [
+        Pitfall(id_, cases, *_usual(_cured(cases)), checkout, dismissals[id_])
+        for id_, cases in by_id.items()
+    ]
 
 
 def _cured(cases: list[Case]) -> list[tuple[Case, Cure]]:
@@ -165,13 +183,13 @@ def _clutter(failure: Failure) -> int:
     return len(failure.words) + failure.words[0].count("/")
 
 
-def _disproves(call: Call, db: Db, run: Run, last: Case, cure: Cure) -> bool:
+def _disproves(checkout: Checkout, db: Db, run: Run, last: Case, cure: Cure) -> bool:
     """Whether a command that worked has the failing form, and owes nothing to the cure."""
     old = last.failure
     same = [words for words in steps_of(run.command) if _has_form(words, old, cure)]
     if not same or hides_errors(run.command):
         return False
-    if old.complaint != "usage" and _folder(call, old, run.command, run.folder) != last.folder:
+    if old.complaint != "usage" and _folder(checkout, old, run.command, run.folder) != last.folder:
         return False
     if old.words[0] == "cd":  # a hook reports the folder after the change
         return False
@@ -202,9 +220,9 @@ def _is_found_from(call: Call, right: str, path: str, wrong: str) -> bool:
     return is_doubled or os.path.lexists(os.path.join(call.checkout.root, right, path))
 
 
-def _folder(call: Call, failure: Failure, line: str, start: str) -> str:
-    return start if failure.words[0] == "cd" else folder_of(line, start, _root(call))
+def _folder(checkout: Checkout, failure: Failure, line: str, start: str) -> str:
+    return start if failure.words[0] == "cd" else folder_of(line, start, _root(checkout))
 
 
-def _root(call: Call) -> str:
-    return paths.slashed(call.checkout.root)
+def _root(checkout: Checkout) -> str:
+    return paths.slashed(checkout.root)

@@ -39,7 +39,9 @@ SELECT i.id, uuid, text, (SELECT id FROM chat_sessions WHERE n = session), at,
     kind, project, wanted, forbidden, max((kind != 'EXAMPLE') || at)
 FROM instructions i
 WHERE coalesce(project = ?, 1) AND kind != 'PERMISSION'
-    AND topic NOT IN (SELECT topic FROM suggestions_ended JOIN instructions USING (id))
+    AND (? OR topic NOT IN (
+        SELECT topic FROM suggestions_ended JOIN instructions USING (id) WHERE NOT is_undone
+    ))
     AND NOT EXISTS (
         SELECT 1 FROM instruction_reversals r JOIN instructions later ON later.id = r.instruction
         WHERE r.topic = i.topic AND later.at > i.at
@@ -58,6 +60,7 @@ class Ended(msgspec.Struct):
     id: str
     project: str
     at: str
+    is_undone: int = 0  # the row stays, so that other machines hear of it
 
 
 ENDED = of_table("ended suggestion", Ended, "suggestions_ended", "excluded.at > at")
@@ -82,19 +85,21 @@ def accept(op: ops.SuggestionsAccept, call: Call) -> Reply[Added]:
     reworded = ["--text", op.text] if op.text else []
     permissions.refuse_agent(call, "accept a suggestion", "suggestions", "accept", op.id, *reworded)
     chosen = _named(call, op.id)
-    if chosen.project != call.checkout.project.id and not op.is_global:
-        name = call.project_name(chosen.project)
-        raise InputError(f"that was said in {name}. Accept it there, or add --global.")
     text, kind = one_line(op.text or chosen.text), op.kind or chosen.kind
     source = f"conversation {chosen.session} on {day_of(chosen.at)}"
     _end(call, chosen)
-    return add.add(Add(text, text, kind, source=source, is_global=op.is_global), call)
+    return add.add(
+        Add(text, text, kind, source=source, is_global=op.is_global), call, chosen.project
+    )
 
 
 def dismiss(op: ops.SuggestionsDismiss, call: Call) -> Reply[ops.Suggestion]:
-    permissions.refuse_agent(call, "dismiss what the user said", "suggestions", "dismiss", op.id)
-    chosen = _named(call, op.id)
-    _end(call, chosen)
+    words = ["suggestions", "dismiss", op.id, *(["--undo"] if op.undo else [])]
+    permissions.refuse_agent(call, "dismiss what the user said", *words)
+    chosen = _named(call, op.id, with_ended=op.undo)
+    _end(call, chosen, undo=op.undo)
+    if op.undo:
+        return Reply(chosen, f"Brought back {chosen.id}.")
     return Reply(chosen, f"Dismissed {chosen.id}. It will not be suggested or quoted again.")
 
 
@@ -154,9 +159,11 @@ def _pick(call: Call, project: str) -> None:
         )
 
 
-def _open(call: Call, project: str | None) -> list[tuple[ops.Suggestion, Gist]]:
+def _open(
+    call: Call, project: str | None, *, with_ended: bool = False
+) -> list[tuple[ops.Suggestion, Gist]]:
     db, found = call.read(call.instance), []
-    for row in db.execute(_OPEN, (project,)) if db else ():
+    for row in db.execute(_OPEN, (project, with_ended)) if db else ():
         id_, uuid, text, session, at, sessions, kind, own_project, *words, _ = row
         becomes: ops.Becomes = "preference" if kind == Kind.PREFERENCE.name else "rule"
         suggestion = ops.Suggestion(id_, uuid, text, session, at, sessions, becomes, own_project)
@@ -181,27 +188,29 @@ def _is_remembered(call: Call, suggestion: ops.Suggestion, gist: Gist) -> bool:
     return False
 
 
-def _named(call: Call, typed: str) -> ops.Suggestion:
+def _named(call: Call, typed: str, *, with_ended: bool = False) -> ops.Suggestion:
     """Finds a suggestion by the id of any of its wordings, since a new one takes over."""
     db = call.read(call.instance)
     query = (
         "SELECT other.id, named.id FROM instructions named JOIN instructions other USING (topic)"
         " WHERE instr(named.id, ?) = 1"
     )
-    by_id = {each.id: each for each, _ in _open(call, None)}
+    by_id = {each.id: each for each, _ in _open(call, None, with_ended=with_ended)}
     rows = db.execute(query, (typed.strip().casefold(),)) if db else ()
     candidates = [(said, by_id[id_]) for id_, said in rows if id_ in by_id]
     return the_one(typed, candidates, f"there is no suggestion {typed!r}")
 
 
-def _end(call: Call, suggestion: ops.Suggestion) -> None:
+def _end(call: Call, suggestion: ops.Suggestion, *, undo: bool = False) -> None:
     db, topic = call.write(call.instance), "(SELECT topic FROM instructions WHERE id = ?1)"
     db.execute(
         "REPLACE INTO suggestions_ended"
-        f" SELECT id, project, ?2 FROM instructions WHERE topic = {topic}",
-        (suggestion.id, call.now()),
+        f" SELECT id, project, ?2, ?3 FROM instructions WHERE topic = {topic}",
+        (suggestion.id, call.now(), undo),
     )
     db.execute(f"DELETE FROM instruction_picks WHERE topic = {topic}", (suggestion.id,))
+    if undo:
+        _pick(call, suggestion.project)
 
 
 def _is_whole(db: Db) -> bool:

@@ -32,14 +32,15 @@ class _Change(NamedTuple):
     body: MemoryBody
 
 
-def add(op: ops.Add, call: Call) -> Reply[ops.Added]:
+def add(op: ops.Add, call: Call, owner: str | None = None) -> Reply[ops.Added]:
+    """Stores a memory for the caller's project, or for `owner`, another of its instance."""
     typed = asdict(op) | {name: getattr(op, name) or None for name in ("paths", "commands", "cues")}
     del typed["is_global"], typed["source"], typed["replaces"]
     given = fields.cleaned(call, typed)
     new = fields.coherent(MemoryBody(**given, origin=call.caller.author))
     secrets.refuse(new, op.value)
     is_global = call.instance == GLOBAL or _is_global(call, op.is_global, new)
-    instance, project = (GLOBAL, None) if is_global else (call.instance, call.claim().id)
+    instance, project = (GLOBAL, None) if is_global else (call.instance, owner or call.claim().id)
     if not is_global:
         _refuse_shared_term(call, new)
     db = call.write(instance)

@@ -95,33 +95,41 @@ def list_(op: ops.Gaps, call: Call) -> Reply[ops.GapList]:
     gaps = found[: op.limit]
     wordings = [gist(" | ".join([gap.text, *gap.also_asked]), _QUESTION_CHARS) for gap in gaps]
     lines = [
-        f"{g.count:>3}x  {day_of(g.last_asked)}  {w}" for g, w in zip(gaps, wordings, strict=True)
+        f"{g.count:>3}x  {day_of(g.last_asked)}  {w}{_asker(call, g)}"
+        for g, w in zip(gaps, wordings, strict=True)
     ]
     return Reply(ops.GapList(len(found), gaps), listing(lines, len(found), "No gaps."))
 
 
 def dismiss(op: ops.GapsDismiss, call: Call) -> Reply[ops.Gap]:
-    for gap in open_gaps(call):
+    project = call.narrowed_to(op.project)
+    for gap in open_gaps(call, project):
         if key_of(op.text) in map(key_of, [gap.text, *gap.also_asked]):
-            _close(call, [gap.text])
+            _close(call, [gap.text], project)
             return Reply(gap, f"Dismissed: {gap.text}")
     raise NotFoundError(f"{op.text!r} is not among the questions that `margent gaps` shows")
 
 
 def open_gaps(call: Call, project: str | None = None) -> list[ops.Gap]:
+    """Lists each question once for each project that asked it."""
     db = call.read(call.instance)
     query = (
-        "SELECT subject, text, sum(count), max(last_asked) FROM gaps"
-        " WHERE coalesce(project = ?, 1) GROUP BY subject, key ORDER BY 3 DESC, length(text)"
+        "SELECT project, subject, text, count, last_asked FROM gaps"
+        " WHERE coalesce(project = ?, 1) ORDER BY count DESC, length(text)"
     )
-    groups: dict[str, ops.Gap] = {}
-    for subject, text, count, last_asked in db.execute(query, (project,)) if db else []:
-        if gap := groups.get(subject):
+    groups: dict[tuple[str, str], ops.Gap] = {}
+    for asker, subject, text, count, last_asked in db.execute(query, (project,)) if db else []:
+        if gap := groups.get((asker, subject)):
             gap.count, gap.last_asked = gap.count + count, max(gap.last_asked, last_asked)
             gap.also_asked.append(text)
         else:
-            groups[subject] = ops.Gap(text, count, last_asked, [])
+            groups[asker, subject] = ops.Gap(text, count, last_asked, [], asker)
     return sorted(groups.values(), key=lambda gap: (gap.count, gap.last_asked), reverse=True)
+
+
+def _asker(call: Call, gap: ops.Gap) -> str:
+    is_own = gap.project == call.checkout.project.id
+    return "" if is_own else f"  (in {call.project_name(gap.project)})"
 
 
 def _likeliest(call: Call, body: MemoryBody) -> list[str]:
@@ -155,8 +163,9 @@ def _usual_form(word: Word) -> str:
     return min([word.stem, *(form for form in related if related[form] == thesaurus.SAME)])
 
 
-def _close(call: Call, questions: list[str]) -> None:
+def _close(call: Call, questions: list[str], project: str | None = None) -> None:
     call.write(call.instance).execute(
-        f"DELETE FROM gaps WHERE subject IN (SELECT subject FROM gaps WHERE text {AMONG})",
-        (json.dumps(questions),),
+        f"DELETE FROM gaps WHERE subject IN (SELECT subject FROM gaps WHERE text {AMONG})"
+        " AND coalesce(project = ?, 1)",
+        (json.dumps(questions), project),
     )
