@@ -16,6 +16,7 @@ VIEWS = [
     "memories",
     "memories?q=function",
     "review",
+    "pitfalls",
     "todos",
     "conversations",
     "graphs",

@@ -9,7 +9,7 @@ from harness import REPOSITORY
 def test_from_an_empty_store_to_charts_workers_and_a_pause(gui, shop):
     page = gui.open("overview")
     main = page.locator("main")
-    expect(main).to_contain_text("No agent has worked here yet")
+    expect(main).to_contain_text("No agent has worked here lately")
     expect(main).to_contain_text("none is connected yet")  # the doctor's
 
     shop.rule("money", "Use cents", "--path", "pay/**")

@@ -10,7 +10,7 @@ import { loadStyle, setTheme, theme } from "./lib/styling.js";
 // Each is views/NAME.js, whose default export is its component, and views/NAME.css.
 const GROUPS = [
   ["overview", "search"],
-  ["memories", "review", "todos"],
+  ["memories", "review", "pitfalls", "todos"],
   ["conversations", "graphs", "documents"],
   ["settings", "commands"],
 ];

@@ -1,8 +1,9 @@
-import { html, Loaded, Page, Section, useOperation, usePlace } from "../lib/ui.js";
+import { html, Loaded, Page, useOperation, usePlace } from "../lib/ui.js";
 import { Activity } from "./overview/activity.js";
 import { Doctor } from "./overview/doctor.js";
 import { Gates } from "./overview/gates.js";
 import { Holdings } from "./overview/holdings.js";
+import { Lately } from "./overview/lately.js";
 import { Service } from "./overview/service.js";
 
 export default function Overview() {
@@ -10,13 +11,14 @@ export default function Overview() {
   const stats = useOperation("stats", {}, { everySeconds: 30 });
   return html`<${Page}
     title="Overview"
-    lead="What Margent holds for ${instance}, and what it has done."
+    lead="What Margent has done for ${instance}, and what it holds."
     actions=${html`<${Gates} />`}
   >
     <${Loaded} of=${stats}>
-      ${({ counts, sections }) => html`
+      ${({ counts, sections, lately }) => html`
+        <${Lately} done=${lately} />
         <${Holdings} counts=${counts} />
-        <${Section} title="Activity"><${Activity} sections=${sections} /><//>
+        <${Activity} sections=${sections} />
       `}
     <//>
     <div class="overview-columns"><${Service} /><${Doctor} mayStart=${!stats.loading} /></div>

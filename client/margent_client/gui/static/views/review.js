@@ -14,6 +14,7 @@ import {
 } from "../lib/ui.js";
 import { MemoryDialog } from "./memories/dialog.js";
 import { CONCERNS, Gap } from "./review/concern.js";
+import { Suggestion, TriageKeys, useTriage } from "./review/suggestion.js";
 
 const BATCH = 20;
 // After a large import, comparing everything takes minutes. The rest of the queue does not wait.
@@ -32,21 +33,27 @@ const SORTS = {
   unused: ["Never used", "In 30 days, these answered no question and reached no agent."],
 };
 
-const keyOf = ({ text, mends }) => text ?? mends.map(({ command }) => command).join();
+const CARDS = { ...CONCERNS, gap: Gap, suggestion: Suggestion };
+
+const keyOf = ({ text, project, mends }) =>
+  text ? project + text : mends.map(({ command }) => command).join();
 
 function Queue({ entries, isWhole, chosen, onOpen }) {
   const groups = Object.keys(SORTS)
     .map((sort) => [sort, entries.filter(({ problem }) => problem === sort)])
     .filter(([, found]) => found.length);
+  // A sort that has just been cleared gives way to the rest.
+  const shown = groups.some(([sort]) => sort === chosen) ? chosen : null;
+  const listed = groups.filter(([sort]) => !shown || sort === shown);
+  const triage = useTriage(listed.flatMap(([, found]) => found.flatMap((e) => e.suggestion ?? [])));
   if (!groups.length) {
     return html`<${Empty} title=${isWhole ? "Nothing needs review" : "Nothing so far"}>
-      Memories that go stale, overlap or conflict come here, and so do questions that had no answer.
+      Memories that go stale, overlap or conflict come here, and so do questions that had no answer
+      and lasting instructions that you gave an agent.
       Meanwhile,${" "}
       <a href=${href("memories")}>look through the memories</a>.
     <//>`;
   }
-  // A sort that has just been cleared gives way to the rest.
-  const shown = groups.some(([sort]) => sort === chosen) ? chosen : null;
   const tab = (tab, label, count) => ({
     label,
     count,
@@ -54,15 +61,19 @@ function Queue({ entries, isWhole, chosen, onOpen }) {
     current: tab === shown,
   });
   const onEdit = (memory, focus) => onOpen({ memory, focus });
-  const onAnswer = (text) => onOpen({ prefill: { term: text } });
+  const onAnswer = (text, project) => onOpen({ prefill: { term: text, project } });
   const section = ([sort, found]) =>
-    html`<${Section} key=${sort} title=${SORTS[sort][0]}>
+    html`<${Section}
+      key=${sort}
+      title=${SORTS[sort][0]}
+      actions=${sort === "suggestion" && html`<${TriageKeys} />`}
+    >
       <p class="muted review-meaning">${SORTS[sort][1]}</p>
       <ul class="stack review-entries" aria-label=${SORTS[sort][0]}>
         ${found.map(
           (entry) =>
             html`<li key=${keyOf(entry)} class="card stack">
-              <${CONCERNS[sort] ?? Gap} ...${entry} onEdit=${onEdit} onAnswer=${onAnswer} />
+              <${CARDS[sort]} ...${{ ...entry, onEdit, onAnswer, triage }} />
             </li>`,
         )}
       </ul>
@@ -71,7 +82,7 @@ function Queue({ entries, isWhole, chosen, onOpen }) {
       label="Sort of concern"
       tabs=${[tab(null, "All", entries.length), ...groups.map(([sort, found]) => tab(sort, SORTS[sort][0], found.length))]}
     />
-    ${groups.filter(([sort]) => !shown || sort === shown).map(section)}`;
+    ${listed.map(section)}`;
 }
 
 const Uncompared = ({ count, progress, onCompare }) =>

@@ -1,4 +1,4 @@
-import { Empty, html, loadStyle, number, useColors, useEffect, useRef } from "../../lib/ui.js";
+import { html, loadStyle, number, Section, useColors, useEffect, useRef } from "../../lib/ui.js";
 import uPlot from "../../vendor/uplot.js";
 
 await loadStyle("vendor/uplot.css");
@@ -131,12 +131,10 @@ function Chart({ chart, section: { figures, days } }) {
 
 export function Activity({ sections }) {
   const named = Object.fromEntries(sections.map((section) => [section.name, section]));
-  if (!CHARTS.some(({ section }) => Object.keys(named[section].days).length)) {
-    return html`<${Empty} title="No agent has worked here yet" command="margent install">
-      Connect a host and start a session. What the hooks say and cost will be drawn here.
-    <//>`;
-  }
-  return html`<div class="grid">
-    ${CHARTS.map((chart) => html`<${Chart} chart=${chart} section=${named[chart.section]} />`)}
-  </div>`;
+  if (!CHARTS.some(({ section }) => Object.keys(named[section].days).length)) return null;
+  return html`<${Section} title="Day by day">
+    <div class="grid">
+      ${CHARTS.map((chart) => html`<${Chart} chart=${chart} section=${named[chart.section]} />`)}
+    </div>
+  <//>`;
 }

@@ -1,16 +1,33 @@
-import { act, Dialog, Field, html, Switch, Time, useOperation, useState } from "../../lib/ui.js";
+import {
+  act,
+  Dialog,
+  Field,
+  html,
+  Switch,
+  Time,
+  useDraft,
+  useOperation,
+  useState,
+} from "../../lib/ui.js";
 
 function Pause({ onClose }) {
+  const [reason, setReason] = useDraft("pause");
   const pause = async (event) => {
     event.preventDefault();
-    const reason = event.target.elements.reason.value;
-    if (await act("gates.off", { reason }, { done: "The hooks are paused." })) onClose();
+    if (!(await act("gates.off", { reason }, { done: "The hooks are paused." }))) return;
+    setReason(null);
+    onClose();
   };
   return html`<${Dialog} title="Pause the hooks?" onClose=${onClose}>
     <form class="stack" onSubmit=${pause}>
       <p>Agents get no rules or hints in this instance until the pause ends. The guard stays on.</p>
       <${Field} label="Reason"
-        ><input name="reason" required pattern=".*\\S.*" maxlength="1000"
+        ><input
+          value=${reason}
+          onInput=${({ target }) => setReason(target.value)}
+          required
+          pattern=".*\\S.*"
+          maxlength="1000"
       /><//>
       <div class="row end">
         <button type="button" onClick=${onClose}>Cancel</button>

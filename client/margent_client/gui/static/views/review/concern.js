@@ -2,6 +2,7 @@
 import { act, confirm, html, label, Time } from "../../lib/ui.js";
 import { change, forget, vouchFor } from "../memories/changes.js";
 import { addressOf, Byline, isUntitled } from "../memories/parts.js";
+import { ProjectName } from "../pitfalls/parts.js";
 
 const Quoted = ({ memory, caption, children }) =>
   html`<div class="stack tight review-side">
@@ -114,26 +115,19 @@ function PrivateFile({ subject, mends: [{ op, fields }] }) {
   </div>`;
 }
 
-const Suggestion = ({ subject, mends: [accept, dismiss] }) =>
-  html`<div class="stack tight review-side">
-    <span class="review-term">${subject}</span>
-    <${Remedies}>
-      <${Remedy} run=${() => act(accept.op, accept.fields, { done: "Accepted." })}>Accept<//>
-      <${Remedy} run=${() => act(dismiss.op, dismiss.fields, { done: "Dismissed." })}>Dismiss<//>
-    <//>
-  </div>`;
-
-export function Gap({ text, count, last_asked, also_asked, onAnswer }) {
+export function Gap({ text, count, last_asked, also_asked, project, onAnswer }) {
   const dismiss = () =>
-    act("gaps.dismiss", { text }, { done: "Dismissed until it is asked again." });
+    act("gaps.dismiss", { text, project }, { done: "Dismissed until it is asked again." });
   return html`<div class="stack tight review-side">
     <span class="review-term">${text}</span>
     ${also_asked.length > 0 && html`<p class="text muted">Also as: ${also_asked.slice(0, 3).join(" · ")}</p>`}
     <p class="small muted">
-      Asked ${count === 1 ? "once," : `${count} times, last`} <${Time} at=${last_asked} />
+      Asked ${count === 1 ? "once," : `${count} times, last`} <${Time} at=${last_asked} /><${ProjectName}
+        id=${project}
+      />
     </p>
     <${Remedies}>
-      <${Remedy} run=${() => onAnswer(text)}>Answer<//>
+      <${Remedy} run=${() => onAnswer(text, project)}>Answer<//>
       <${Remedy} run=${dismiss}>Dismiss<//>
     <//>
   </div>`;
@@ -147,6 +141,5 @@ export const CONCERNS = {
   contradiction: Pair,
   duplicate: Pair,
   same_subject: Pair,
-  suggestion: Suggestion,
   unused: Unused,
 };

@@ -1,0 +1,21 @@
+// What several views show of a pitfall.
+import { html, plural, usePlace } from "../../lib/ui.js";
+
+/** Names a row's project after a dot, where it could be another. */
+export function ProjectName({ id }) {
+  const { projects } = usePlace();
+  const own = projects.length > 1 && projects.find((project) => project.id === id);
+  return own ? ` · ${own.label ?? own.name}` : null;
+}
+
+export const recurrences = (count) =>
+  count ? `recurred ${plural(count, "time")}` : "did not recur";
+
+export const tally = ({ told, recurred }) =>
+  told ? `Told ${plural(told, "time")}, ${recurrences(recurred)}` : "Not told yet";
+
+/** The daemon marks code with as many backticks as it takes. */
+export const withSpans = (text) =>
+  text
+    .split(/(`+) ?(.+?) ?\1(?!`)/)
+    .map((part, at) => [part, null, html`<code>${part}</code>`][at % 3]);
