@@ -48,8 +48,9 @@ def stops_of(call: Call, session: str) -> list[Stop]:
 def log(op: ops.GuardLog, call: Call) -> Reply[ops.Log]:
     scope = (call.narrowed_to(op.project), call.instance, _oldest(call))
     query = (
-        "SELECT at, outcome, tool, subject, rule, reason, project, session FROM verdicts"
-        " WHERE (project = ?1 OR ?1 IS NULL AND instance = ?2) AND at >= ?3 ORDER BY n DESC"
+        "SELECT at, outcome, tool, subject, rule, reason, project, session, tool_use_id"
+        " FROM verdicts WHERE (project = ?1 OR ?1 IS NULL AND instance = ?2) AND at >= ?3"
+        " ORDER BY n DESC"
     )
     found = [ops.Logged(*row) for row in call.registry().execute(query, scope)]
     shown = found[: op.limit]

@@ -56,6 +56,7 @@ class Logged(Struct):
     reason: str
     project: str | None
     session: str
+    tool_use_id: str | None
 
 
 class Log(Struct):
