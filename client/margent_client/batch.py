@@ -10,6 +10,7 @@ from margent_client.connection import Connection
 from margent_client.requests import request_for, send
 from margent_protocol import frames
 from margent_protocol.errors import InputError
+from margent_protocol.messages import invalid_value
 from margent_protocol.operations.local import Batch
 
 
@@ -45,7 +46,9 @@ def _request(line: bytes, instance: str | None) -> frames.Request:
     try:
         fields = msgspec.json.decode(line, type=dict[str, Any])
     except ValueError as error:
-        raise InputError(f"the line is not a JSON object in UTF-8: {error}") from None
+        raise InputError(
+            f"the line is not a JSON object in UTF-8: {invalid_value(error)}"
+        ) from None
     op, instance = fields.pop("op", None), fields.pop("instance", instance)
     if not isinstance(op, str) or not isinstance(instance, str | None):
         raise InputError('"op" is needed, and it and "instance" are strings')

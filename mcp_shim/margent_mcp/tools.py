@@ -11,7 +11,7 @@ from margent_protocol import catalogue
 from margent_protocol.catalogue import ARGV, MORE, TOOLS, tool_name
 from margent_protocol.declaration import AnyOperation, Effect, Mcp, description_of
 from margent_protocol.errors import InputError
-from margent_protocol.messages import suggesting
+from margent_protocol.messages import invalid_value, suggesting
 from margent_protocol.synonyms import in_usual_spelling
 
 INSTRUCTIONS = (
@@ -115,7 +115,8 @@ def _by_name(arguments: dict[str, Any]) -> Order | Reply:
     try:
         asked = msgspec.convert(_without_nulls(arguments), _More)
     except msgspec.ValidationError as error:
-        return Reply(f'{error}. Call it as {{"op": "NAME", "fields": {{...}}}}.', is_error=True)
+        usage = 'Call it as {"op": "NAME", "fields": {...}}.'
+        return Reply(f"{invalid_value(error)}. {usage}", is_error=True)
     if not asked.op:
         return listing(BY_NAME)
     try:

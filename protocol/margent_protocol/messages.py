@@ -13,15 +13,26 @@ _TYPES = {
     "bool": "true or false",
     "array": "a list",
     "object": "an object",
+    "null": "nothing",
 }
 _EXPECTATIONS = {
     "Expected": "must be",
     ", got": ", not",
+    " matching regex": " that matches",
     " of length <=": " no longer than",
     " of length >=": " no shorter than",
     " >=": " of at least",
     " <=": " of at most",
     " >": " above",
+    " <": " below",
+}
+_OPENINGS = {
+    "Invalid enum value": "cannot be",
+    "Invalid value": "cannot be",
+    "Object missing required field": "needs the field",
+    "Object contains unknown field": "has no field",
+    "Number out of range": "is too large a number",
+    "Integer value out of range": "is too large a number",
 }
 
 
@@ -29,16 +40,28 @@ def megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB"
 
 
-def invalid_value(problem: str) -> str:
-    """msgspec's "Expected `int` >= 0 - at `$.limit`", as a sentence about the field."""
-    said, _, field = problem.partition(" - at `$.")
-    if said.startswith("Expected"):
-        said = re.sub(r"`(\w+)(?: \| null)?`", lambda name: _TYPES.get(name[1], name[1]), said)
+def invalid_value(problem: object) -> str:
+    """msgspec's "Expected `int` >= 0 - at `$.limit`", as a sentence about the field.
+
+    Any other problem is returned as it is.
+    """
+    said, path = str(problem), ""
+    if placed := re.fullmatch(r"(.*) - at (?:`key` in )?`\$\.?(.*)`", said, re.DOTALL):
+        said, path = placed[1], placed[2].replace("[...]", "")
+    subject = f"`{path}`" if path else "it"
+    if said.startswith("Expected `"):
+        said = re.sub(r"`([\w |]+?)(?: \| null)?`", lambda types: _in_words(types[1]), said)
         for theirs, ours in _EXPECTATIONS.items():
             said = said.replace(theirs, ours)
-    said = said.replace("Invalid enum value", "cannot be", 1)
-    said = said.replace("Object missing required field", "it needs the field", 1)
-    return f"`{field} {said}" if field else said
+        return f"{subject} {said}"
+    for theirs, ours in _OPENINGS.items():
+        if said.startswith(theirs):
+            return f"{subject} {ours}{said.removeprefix(theirs)}"
+    return f"{subject}: {said}" if path else said
+
+
+def _in_words(types: str) -> str:
+    return " or ".join(_TYPES.get(name, name) for name in types.split(" | "))
 
 
 def last_line(output: bytes | str) -> str:

@@ -161,6 +161,7 @@ def test_a_typical_mistake_is_told_what_to_type(line, told):
     [
         ({"limit": -1}, "`limit` must be a whole number of at least 0"),
         ({"category": 3}, "`category` must be text, not a whole number"),
+        ({"limit": None}, "`limit` must be a whole number, not nothing"),
         ({"kind": "a > b"}, "`kind` cannot be 'a > b'"),
     ],
 )

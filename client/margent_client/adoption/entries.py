@@ -10,6 +10,7 @@ import msgspec
 from margent_client import programs
 from margent_client.adoption.changes import Entry
 from margent_protocol.errors import InputError
+from margent_protocol.messages import invalid_value
 from margent_protocol.operations.adoption import GatewayAdopt
 
 # ${VAR}, ${VAR:-default}, ${env:VAR} and {env:VAR}. Gemini CLI also fills in $VAR.
@@ -77,7 +78,9 @@ def _read(entry: Entry) -> _Stdio:
     try:
         server = msgspec.convert(given, _Stdio)
     except msgspec.ValidationError as error:
-        raise InputError(f"its entry in {entry.file} is malformed: {error}") from None
+        raise InputError(
+            f"its entry in {entry.file} is malformed: {invalid_value(error)}"
+        ) from None
     if server.disabled or not server.enabled:
         raise InputError("it is switched off, and the gateway would switch it on")
     return server

@@ -4,7 +4,15 @@ import msgspec
 
 from margent_daemon.guard import policy
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.runtime.settings import FIELDS, Settings, description_of, known_key
+from margent_daemon.runtime.settings import (
+    FIELDS,
+    TABLES,
+    Settings,
+    description_of,
+    from_text,
+    known_key,
+)
+from margent_daemon.search.embeddings import models
 from margent_daemon.text.layout import columns
 from margent_protocol.operations import admin as ops
 
@@ -22,10 +30,18 @@ def get(op: ops.ConfigGet, call: Call) -> Reply[ops.Setting]:
 
 
 def set_(op: ops.ConfigSet, call: Call) -> Reply[ops.Setting]:
-    key, _, entry = op.key.partition(".")
-    if entry:
-        policy.check_entry(key, entry)
-    call.core.settings.set(op.key, op.value)
+    key, dot, entry = op.key.partition(".")
+    if dot and key in TABLES:
+        if op.value:
+            policy.check_entry(key, entry)
+        call.core.settings.put_entry(key, entry, op.value)
+    else:
+        value = from_text(op.key, op.value)
+        for name in value if key in TABLES else ():
+            policy.check_entry(key, name)
+        if key == "model" and value:
+            models.check_usable(call, value)
+        call.core.settings.put(key, value)
     setting = _shown(call.core.settings.load().settings, key)
     return Reply(setting, f"{key} = {_written(setting.value)}")
 

@@ -16,7 +16,7 @@ from margent_daemon.projects.resolver import Ignored
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.text.layout import columns, gist
 from margent_protocol.errors import InputError, NotFoundError
-from margent_protocol.messages import suggesting
+from margent_protocol.messages import invalid_value, suggesting
 from margent_protocol.operations import gateway as ops
 
 _SUMMARY_CHARS = 80
@@ -100,7 +100,7 @@ def call_(op: ops.GatewayCall, call: Call) -> Reply[ops.Called]:
     try:
         arguments = msgspec.json.decode(op.arguments, type=dict[str, Any])
     except (ValueError, RecursionError) as error:
-        raise InputError(f"the arguments are not a JSON object: {error}") from None
+        raise InputError(f"the arguments are not a JSON object: {invalid_value(error)}") from None
     pool, worker = pool_of(call), worker_of(call, named(call, op.name))
     if worker.state != "ready":
         pool.await_ready(call, worker)

@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-import msgspec
-
 from margent_daemon.guard import sensitivity, shell
-from margent_daemon.runtime.settings import SettingsFile
+from margent_daemon.runtime.settings import SettingsFile, checked
 from margent_daemon.text import globs
 from margent_daemon.text.decoder import text_of
 from margent_daemon.text.layout import gist
@@ -91,6 +89,8 @@ def in_force(config: SettingsFile, roots: Sequence[str]) -> Policy:
 
 def check_entry(table: str, name: str) -> None:
     """Refuses what `config set TABLE.NAME` could store to no effect."""
+    if not name.strip():
+        raise InputError(f"an entry of {table} needs a name")
     if table == "guard_rules" and name not in RULES:
         raise InputError(_no_such_rule(name))
     if table == "guard_paths":
@@ -98,7 +98,9 @@ def check_entry(table: str, name: str) -> None:
 
 
 def _no_such_rule(name: str) -> str:
-    return suggesting(f"there is no rule {name!r}", name, RULES)
+    return suggesting(
+        f"there is no rule {name!r}", name, RULES, "`margent guard rules` lists them."
+    )
 
 
 def _strictest(*choices: Choice) -> Choice:
@@ -146,8 +148,8 @@ def _parsed(file: str, content: bytes) -> Layer:
     problems = [f"{file}: a repository cannot set `guard`"] if "guard" in written else []
     for key in _TABLES:
         try:
-            tables.append(msgspec.convert(written.get(key, {}), dict[str, Outcome]))
-        except msgspec.ValidationError as error:
+            tables.append(checked(key, written.get(key, {})))
+        except InputError as error:
             tables.append({})
             problems.append(gist(f"{file}: {key} is left out: {error}", _PROBLEM_CHARS))
     rules, paths, named = tables

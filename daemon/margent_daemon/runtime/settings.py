@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args
 
@@ -10,7 +11,7 @@ from msgspec import Meta
 
 from margent_protocol.errors import InputError
 from margent_protocol.files import replace_file
-from margent_protocol.messages import suggesting
+from margent_protocol.messages import invalid_value, suggesting
 from margent_protocol.operations.guard import Outcome
 
 FILE = "config.toml"
@@ -108,7 +109,7 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
-_TABLES = {name for name in FIELDS if isinstance(getattr(Settings(), name), dict)}
+TABLES = {name for name in FIELDS if isinstance(getattr(Settings(), name), dict)}
 
 
 class Loaded(NamedTuple):
@@ -150,37 +151,47 @@ class SettingsFile:
             self._remember(self._loaded.settings)
         return self._loaded
 
-    def set(self, key: str, typed: str) -> None:
-        """Sets a key, or `table.name`, from text that is TOML where a word is not enough."""
+    def put(self, key: str, value: Any) -> None:
+        """Sets a key. In a table, the entries that stay keep their comments."""
+        value = checked(key, value)
+        with self._editing() as document:
+            if key not in TABLES or not isinstance(table := document.get(key), dict):
+                document[key] = value
+                return
+            for name in [name for name in table if name not in value]:
+                del table[name]
+            is_reordered = [*table] != [*value][: len(table)]
+            for name, outcome in value.items():
+                if is_reordered and name in table:
+                    table[name] = table.pop(name)
+                table[name] = outcome
+
+    def put_entry(self, key: str, name: str, outcome: str) -> None:
+        """Changes an entry where it stands, adds it last, or removes it if `outcome` is empty."""
+        if outcome:
+            checked(key, {name: outcome})
+        with self._editing() as document:
+            if not isinstance(document.setdefault(key, {}), dict):
+                raise InputError(f"{self.path}: {key} is not a table")
+            if outcome:
+                document[key][name] = outcome
+            elif document[key].pop(name, None) is None:
+                raise InputError(f"{key} has no entry {name!r}")
+
+    @contextlib.contextmanager
+    def _editing(self) -> Iterator[Any]:
+        """The file as it is now, with its comments. One that does not parse is left alone."""
         import tomlkit
 
-        table, _, entry = key.partition(".")
-        if entry and table in _TABLES:
-            self._put_entry(table, entry, typed)
-            return
-        is_text = get_args(FIELDS[known_key(key)].type)[0] is str
-        try:
-            value = typed if is_text else tomlkit.value(typed).unwrap()
-        except (ValueError, tomlkit.exceptions.TOMLKitError):
-            value = typed
-        self.put(key, value)
-
-    def put(self, key: str, value: Any) -> None:
-        checked = msgspec.to_builtins(_checked(key, value))
         with self._changing:
-            document = self._document()
-            document[key] = checked
-            replace_file(self.path, document.as_string().encode())
-
-    def _put_entry(self, table: str, entry: str, value: str) -> None:
-        """Puts an entry last in its table, since the last one that matches decides."""
-        _checked(table, {entry: value})
-        with self._changing:
-            document = self._document()
-            if not isinstance(document.setdefault(table, {}), dict):
-                raise InputError(f"{self.path}: {table} is not a table")
-            document[table].pop(entry, None)
-            document[table][entry] = value
+            text = self._text()
+            try:
+                document = tomlkit.parse(text)
+            except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
+                raise InputError(
+                    f"{self.path} cannot be read: {error}. Mend that first; nothing was changed."
+                ) from None
+            yield document
             replace_file(self.path, document.as_string().encode())
 
     def _text(self) -> str:
@@ -195,14 +206,6 @@ class SettingsFile:
         except OSError as error:
             raise InputError(f"{self.path} cannot be read: {error.strerror}") from None
 
-    def _document(self) -> Any:
-        import tomlkit
-
-        try:
-            return tomlkit.parse(self._text())
-        except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
-            raise InputError(f"{self.path} cannot be read: {error}") from None
-
     def _parse(self) -> Loaded:
         try:
             written, faults = _readable_part(self._text())
@@ -212,7 +215,7 @@ class SettingsFile:
         if not faults:
             return Loaded(Settings(**values), [])
         last = self._recalled()
-        tables = {key: getattr(last, key) | values[key] for key in _TABLES & values.keys()}
+        tables = {key: getattr(last, key) | values[key] for key in TABLES & values.keys()}
         settings = msgspec.structs.replace(last, **values | tables)
         return Loaded(settings, [f"{self.path}: {fault}" for fault in faults])
 
@@ -254,19 +257,39 @@ def _valid_part(written: dict[str, Any], faults: list[str]) -> dict[str, Any]:
     """The values and table entries that their settings allow. Adds the others' faults."""
     values: dict[str, Any] = {}
     for key, value in written.items():
-        is_table = key in _TABLES and isinstance(value, dict)
+        is_table = key in TABLES and isinstance(value, dict)
         for part in [{name: entry} for name, entry in value.items()] if is_table else [value]:
             try:
-                checked = _checked(key, part)
+                valid = checked(key, part)
             except InputError as error:
                 faults.append(str(error))
             else:
-                values[key] = values.get(key, {}) | checked if is_table else checked
+                values[key] = values.get(key, {}) | valid if is_table else valid
     return values
 
 
-def _checked(key: str, value: Any) -> Any:
+def from_text(key: str, typed: str) -> Any:
+    """The value of a setting, from text that is TOML where a word is not enough."""
+    import tomlkit
+
+    value = typed
+    if get_args(FIELDS[known_key(key)].type)[0] is not str:
+        with contextlib.suppress(ValueError, tomlkit.exceptions.TOMLKitError):
+            value = tomlkit.value(typed).unwrap()
+    return checked(key, value)
+
+
+def checked(key: str, value: Any) -> Any:
+    """The value as its setting holds it, or an error that says what the setting takes."""
+    if key in TABLES:
+        if not isinstance(value, dict):
+            example = '{"name" = "block"}'
+            raise InputError(f"{key} cannot be {value!r}: it must be a table, such as {example}")
+        for name, outcome in value.items():
+            if outcome not in get_args(Outcome):
+                choices = ", ".join(get_args(Outcome))
+                raise InputError(f"{key}.{name} cannot be {outcome!r}: choose from {choices}")
     try:
         return msgspec.convert(value, FIELDS[known_key(key)].type)
     except msgspec.ValidationError as error:
-        raise InputError(f"{key} cannot be {value!r}: {error}") from None
+        raise InputError(f"{key} cannot be {value!r}: {invalid_value(error)}") from None

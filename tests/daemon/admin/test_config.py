@@ -50,7 +50,65 @@ def test_set_keeps_comments_and_other_values(here, saved):
     ],
 )
 def test_a_bad_value_is_named_and_not_written(here, key, value):
-    assert f"{key} cannot be" in here.error("config", "set", key, value)
+    told = here.error("config", "set", key, value)
+    assert f"{key} cannot be" in told and "it must be" in told and "`" not in told
+    assert not (here.path / "config.toml").exists()
+
+
+TABLE = """[guard_paths]  # mine
+# Generated
+"vendor/**" = "block"  # never by hand
+"vendor/ours/**" = "silent"  # but these
+"*.pem" = "blok"
+"""
+
+
+def test_a_table_is_edited_entry_by_entry(here):
+    file = here.write("config.toml", TABLE)
+    here.run("config", "set", "guard_paths.vendor/**", "ask")
+    here.run("config", "set", "guard_paths.*.key", "warn")
+    assert file.read_text() == TABLE.replace('"block"', '"ask"') + '"*.key" = "warn"\n'
+    here.run("config", "set", "guard_paths.*.key", "")
+    assert file.read_text() == TABLE.replace('"block"', '"ask"')
+
+    here.text("config", "set", "guard_paths", '{"vendor/ours/**" = "warn", "vendor/**" = "ask"}')
+    entries = tomllib.loads(text := file.read_text())["guard_paths"]
+    assert [*entries.items()] == [("vendor/ours/**", "warn"), ("vendor/**", "ask")]
+    assert all(comment in text for comment in ("mine", "Generated", "never by hand", "but these"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'guard_paths = {a = "ask", b = "ask"}\n',
+        'guard_paths.a = "ask"\nhints = true\nguard_paths.b = "ask"\n',
+        '[guard_paths]\na = "ask"\nb = "ask"\n[guard_commands]\nx = "ask"',
+    ],
+)
+def test_a_table_may_be_written_in_any_form(here, saved):
+    file = here.write("config.toml", saved)
+    for name, outcome in [("c", "warn"), ("a", ""), ("b", "block"), ("d", "ask"), ("d", "")]:
+        here.text("config", "set", f"guard_paths.{name}", outcome)
+    here.text("config", "set", "capture", "false")
+    written = tomllib.loads(file.read_text())
+    assert written["guard_paths"] == {"b": "block", "c": "warn"} and not written["capture"]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "told"),
+    [
+        ("guard_rules", '{git-discrad = "warn"}', "Did you mean 'git-discard'?"),
+        ("guard_rules", '{git-discard = "no"}', "choose from silent, warn, ask, block"),
+        ("guard_rules.git-discard", "no", "choose from silent, warn, ask, block"),
+        ("guard_rules", "block", "it must be a table"),
+        ("guard_commands.", "block", "needs a name"),
+        ("guard_commands.make", "", "has no entry 'make'"),
+        ("model", "big one", "neither a folder's full path nor a hub name"),
+        ("model", "~/absent", "there is no folder"),
+    ],
+)
+def test_what_could_have_no_effect_is_refused_in_plain_words(here, key, value, told):
+    assert told in here.error("config", "set", key, value)
     assert not (here.path / "config.toml").exists()
 
 

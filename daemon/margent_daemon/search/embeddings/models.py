@@ -116,6 +116,19 @@ def chosen(call: Call) -> Model:
     return _named(name, call.core.data, call.caller.variables.get("MARGENT_MODELS_DIR"))
 
 
+def check_usable(call: Call, name: str) -> None:
+    """Fetches and loads a model that is about to be chosen, or says why it cannot be."""
+    model = _named(name, call.core.data, call.caller.variables.get("MARGENT_MODELS_DIR"))
+    if os.path.isabs(os.path.expanduser(name)) and not model.folder.is_dir():
+        raise InputError(f"there is no folder {name}")
+    try:
+        if not model.is_present:
+            fetch(call, model)
+        of(call.core).load(model)
+    except InputError as error:
+        raise InputError(str(error).removesuffix(f". {_WAY_BACK}")) from None
+
+
 def is_intact(model: Model) -> bool:
     """Whether a model is there and, if it is the default, has the published files."""
     checked = CHECKSUMS if model.name == DEFAULT else {}

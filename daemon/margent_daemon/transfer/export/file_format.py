@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from margent_daemon.store.stores import checked_name
 from margent_protocol.errors import InputError
+from margent_protocol.messages import invalid_value
 
 FORMAT = 1  # rises with any change that an earlier reader would misread or refuse
 HEADER, PROJECT, RECORD, END = "margent export", "project", "record", "end"
@@ -93,7 +94,7 @@ class Reader:
         self._checked_name = functools.cache(checked_name)
 
     def fault(self, number: int, cause: object) -> InputError:
-        problem = re.sub(r"(.*) - at `\$\.(.*)`$", r"`\2`: \1", str(cause).rstrip("."))
+        problem = invalid_value(cause).rstrip(".")
         return InputError(f"{self.name}, line {number}: {problem}. Nothing was imported.")
 
     def __iter__(self) -> Iterator[Line]:

@@ -112,7 +112,8 @@ def test_a_model_from_a_folder_takes_over(lab, tmp_path):
 
 def test_a_model_that_cannot_be_used_is_named_and_hooks_go_on(lab, tmp_path):
     lab.add("staging Postgres port", "5433")
-    lab.text("config", "set", "model", tmp_path)
+    assert "needs tokenizer.json" in lab.error("config", "set", "model", tmp_path)
+    (lab.machine.data / "config.toml").write_text(f"model = '{tmp_path}'")
     assert "needs tokenizer.json" in lab.error("query", "port")
     assert "needs tokenizer.json" in lab.error("embed", status=3)
     assert "5433" in lab.prompt("connect to the staging Postgres port")

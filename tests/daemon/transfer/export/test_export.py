@@ -193,7 +193,7 @@ def test_a_bad_file_is_named_by_line_and_changes_nothing(lab, other):
         (changed(revisions=[record["revisions"][0] | {"at": "today"}]), "is not a time"),
         (changed(revisions=[record["revisions"][0] | {"parents": ["x"]}]), "line 4"),
         ([*good[:4], *changed(id="copy")[3:]], "line 5: its revisions are another record's"),
-        (body(value=7), "line 4: `value`: Expected `str`"),
+        (body(value=7), "line 4: `value` must be text"),
         (body(value=" "), "line 4: the value is empty"),
         (body(kind="rumour"), "line 4: `kind` must be"),
         (body(forbid="("), "line 4: the regex is not valid"),
