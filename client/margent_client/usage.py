@@ -12,7 +12,7 @@ _VERBS = [op.declared.verb for op in OPERATIONS.values()]
 # What other programs call it, and the names that `batch` and MCP have for a verb.
 _MEANT = {
     **dict.fromkeys(["remember", "save", "store"], "add"),
-    **dict.fromkeys(["search", "find", "ask"], "query"),
+    **dict.fromkeys(["search", "ask"], "query"),
     **dict.fromkeys(["delete", "remove", "rm"], "forget"),
     "ls": "list",
     "version": "--version",

@@ -2,7 +2,7 @@ from margent_daemon.reports import hook_stats
 from margent_daemon.reports.bridges import neighbourhood, records, verbs
 from margent_daemon.reports.impact.verb import impact, only_dependents
 from margent_daemon.reports.patterns import patterns
-from margent_daemon.reports.pulse import modes, verb
+from margent_daemon.reports.pulse import everywhere, modes, verb
 from margent_daemon.reports.query.verb import query
 from margent_daemon.reports.reorient import reorient
 from margent_daemon.reports.review import review
@@ -12,7 +12,7 @@ from margent_daemon.sources.memory.team import notices
 from margent_daemon.store.schema import BY_PROJECT, Table, kept, rebuilt
 from margent_protocol.operations import continuity
 from margent_protocol.operations import pulse as ops
-from margent_protocol.operations.browse import BridgesMap
+from margent_protocol.operations.browse import BridgesMap, Find
 from margent_protocol.operations.impact import CodeDependents, Impact
 from margent_protocol.operations.review import Review
 from margent_protocol.operations.search import Query
@@ -22,6 +22,7 @@ AREA = Area(
         Query: after(refresh, notices.with_remarks(query)),
         ops.Pulse: after(refresh, verb.pulse),
         ops.Peek: after(refresh, verb.pulse),
+        Find: after(refresh, everywhere.find),
         ops.Isolate: modes.isolate,
         ops.Collaborate: modes.collaborate,
         ops.Mode: modes.mode,

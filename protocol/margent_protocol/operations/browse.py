@@ -1,6 +1,6 @@
 """Whole conversations, whole documents and neighbourhoods, for a person who is looking around."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -11,6 +11,7 @@ from margent_protocol.declaration import (
     Operation,
     Page,
     ProjectFilter,
+    Text,
     argument,
     operation,
     option,
@@ -18,9 +19,40 @@ from margent_protocol.declaration import (
 from margent_protocol.operations.concepts import Concept, ConceptLink
 from margent_protocol.operations.docs import End
 from margent_protocol.operations.hooks import Injection
-from margent_protocol.operations.pulse import Bridge
+from margent_protocol.operations.pulse import Bridge, LeftOut
 
 _PageSize = Annotated[int, Meta(ge=1, le=1_000), option("How many on a page", also="--limit")]
+
+
+class Finding(Struct):
+    source: str  # memories, docs, chats, code, concepts or a gateway server
+    instance: str
+    project: str | None
+    project_id: str | None
+    item: Any  # as `pulse` gives it
+    title: str | None = None  # of a message's conversation
+
+
+class Findings(Struct):
+    findings: list[Finding]  # by source, the best first
+    left_out: list[LeftOut]
+
+
+@operation("find", Effect.READS, '"refund policy"')
+class Find(Operation[Findings]):
+    """Search every source of every instance, and say where each finding is kept.
+
+    It records no use, bridge or gap.
+    """
+
+    topic: Annotated[Text, argument("A few words")]
+    project: ProjectFilter = None
+    limit: Annotated[int, Meta(ge=1), option("The most from each source")] = 5
+
+
+class Match(Struct):
+    uuid: str
+    text: str  # the part of the message that has the words
 
 
 class Session(Struct):
@@ -33,6 +65,8 @@ class Session(Struct):
     started: str
     ended: str
     messages: int
+    project_id: str
+    match: Match | None = None
 
 
 class Sessions(Struct):
@@ -98,6 +132,7 @@ class Listed(Struct):
     title: str
     file: str | None  # null for an added node
     project: str | None
+    project_id: str | None
 
 
 class Documents(Struct):

@@ -86,6 +86,7 @@ class Quote(Struct):
     at: str
     kind: str
     text: str
+    whole: str  # the text with no sentence cut short
 
 
 class Summary(Struct):

@@ -34,6 +34,7 @@ class Passage(Struct):
     instance: str
     updated: str  # when its file was read, or it was written
     score: float = 0.0
+    project_id: str | None = None
 
 
 class Hits(Struct):

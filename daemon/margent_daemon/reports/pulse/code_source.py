@@ -18,7 +18,7 @@ from margent_protocol.operations.code import Defined
 
 class Located(NamedTuple):
     defined: Defined
-    root: str
+    checkout: Checkout
     label: str  # its file, with the project if that is another
 
 
@@ -28,6 +28,7 @@ def search(call: Call, topic: Topic, limit: int) -> list[Located]:
     scanned = [
         projects.with_view(view)
         for checkout in _checkouts(call)
+        if topic.project in (None, checkout.project.id)
         if (view := checkouts.as_stored(call, checkout)) and not view.on_disk.refusal
     ]
     for one in scanned:
@@ -35,7 +36,7 @@ def search(call: Call, topic: Topic, limit: int) -> list[Located]:
         if refresher.watch is None:  # files may have changed while nothing was watching
             refresher.in_background(call)
     return [
-        Located(found.shown(), found.scanned.view.checkout.root, found.scanned.label(found.file))
+        Located(found.shown(), found.scanned.view.checkout, found.scanned.label(found.file))
         for found in find.about(scanned, topic.text, limit)
         if topic.share_in(found.definition.name) >= 0.5
     ]
@@ -44,13 +45,14 @@ def search(call: Call, topic: Topic, limit: int) -> list[Located]:
 def show(_: Call, topic: Topic, found: Located) -> Item | None:
     defined = found.defined
     try:
-        changed = timestamp(os.stat(f"{found.root}/{defined.file}").st_mtime)
+        changed = timestamp(os.stat(f"{found.checkout.root}/{defined.file}").st_mtime)
     except OSError:
         return None
     more = shlex.join(["margent", "code", "body", f"{found.label}::{defined.name}"])
     note = f"line {defined.line}; changed {day_of(changed)}; {more}"
     says = defined.signature or f"{defined.kind} {defined.name}"
-    return Item(defined, says, note, is_sure=topic.is_mostly_in(defined.name))
+    is_sure = topic.is_mostly_in(defined.name)
+    return Item(defined, says, note, is_sure, project=found.checkout.project.id)
 
 
 def _checkouts(call: Call) -> list[Checkout]:

@@ -110,7 +110,8 @@ def _retrieve(
 def _question(call: Call, topic: Topic, limit: int) -> Hashable:
     """Returns the cache key of a search: all that it depends on but the stores."""
     forms = tuple(frozenset(word.forms) for word in topic.words)
-    return call.instance, call.checkout.root, call.settings.model, topic.text, forms, limit
+    asked = topic.text, topic.project, forms, limit
+    return call.instance, call.checkout.root, call.settings.model, asked
 
 
 def _version(call: Call, source: AnySource) -> Hashable:

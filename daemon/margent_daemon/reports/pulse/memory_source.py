@@ -27,7 +27,7 @@ class Found(NamedTuple):
 
 
 def search(call: Call, topic: Topic, limit: int) -> list[Found]:
-    words, ranked = verdicts.asked(call, topic.text)
+    words, ranked = verdicts.asked(call, topic.text, topic.project)
     found = []
     for verdict in ranked:
         stored = verdict.fit.candidate.load()
@@ -54,7 +54,7 @@ def show(call: Call, topic: Topic, found: Found) -> Item:
         memory.stale_reason and view.stale_mark(memory.stale_reason),
         f"margent show {memory.id}",
     )
-    return Item(memory, says, "; ".join(filter(None, marks)))
+    return Item(memory, says, "; ".join(filter(None, marks)), project=found.stored.record.project)
 
 
 def shared_version(call: Call) -> int | None:

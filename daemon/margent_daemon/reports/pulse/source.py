@@ -21,6 +21,7 @@ _READ_CHARS = 20_000
 class Topic:
     text: str
     words: Sequence[Word]
+    project: str | None = None  # the id of the only one to look in
 
     @functools.cached_property
     def subjects(self) -> list[Word]:
@@ -47,6 +48,7 @@ class Item(NamedTuple):
     note: str  # its source, its freshness and how to read more; never cut
     is_sure: bool = True  # if not, it is shown only for a topic that something else knows
     passage: str = ""  # what it quotes, if it may be dropped for repeating an earlier line
+    project: str | None = None  # its id
 
 
 @dataclass(frozen=True)

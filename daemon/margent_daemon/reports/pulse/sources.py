@@ -25,7 +25,7 @@ _EXCERPT_CHARS = 240
 
 def _docs(call: Call, topic: Topic, limit: int) -> list[Passage]:
     """Finds the sections whose lines have most of the topic, or else one close in meaning."""
-    hits = search.search(call, topic.text, limit, evidence=search.PLAUSIBLE)
+    hits = search.search(call, topic.text, limit, topic.project, evidence=search.PLAUSIBLE)
     literal = [hit for hit in hits if topic.is_mostly_in(_passage(call, topic, hit).says)]
     return literal or [hit for hit in hits[:1] if hit.score >= _GOOD_PASSAGE]
 
@@ -33,7 +33,7 @@ def _docs(call: Call, topic: Topic, limit: int) -> list[Passage]:
 def _passage(_: Call, topic: Topic, found: Passage) -> Item:
     text = recall.excerpt(found.text, topic.stems, _EXCERPT_CHARS)
     note = f"{place_of(found)}; as of {day_of(found.updated)}; margent docs show {found.node}"
-    return Item(found, ": ".join([*found.trail[-1:], text]), note, passage=text)
+    return Item(found, ": ".join([*found.trail[-1:], text]), note, passage=text, project=found.project_id)
 
 
 # Vectors are left out of the tables: they only follow the texts, and a search itself writes them.
@@ -74,8 +74,8 @@ BUILT_IN: tuple[AnySource, ...] = (
 )
 
 
-_TAKEN = {"bridges", "flash", *(name for s in BUILT_IN for name in (s.name, *s.also_called))}
+TAKEN = {"bridges", "flash", *(name for s in BUILT_IN for name in (s.name, *s.also_called))}
 
 
 def available(call: Call) -> list[AnySource]:
-    return [*BUILT_IN, *gateway_source.available(call, _TAKEN)]
+    return [*BUILT_IN, *gateway_source.available(call, TAKEN)]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from margent_daemon.runtime.call import Call
-from margent_daemon.sources.conversations import choices, ids
+from margent_daemon.sources.conversations import choices, completion, ids
 from margent_daemon.sources.conversations.outline import Said
 from margent_daemon.store.database import Db
 from margent_daemon.text.clock import day_of
@@ -20,12 +20,13 @@ def decisions_in(db: Db, session: int, session_id: str) -> list[Quote]:
     for said in choices.of_session(db, session):
         places[said.uuid] += 1
         place = f"@{places[said.uuid]}" if places[said.uuid] > 1 else ""
-        found.append(quote(said, ids.short(db, said.uuid) + place, session_id))
+        found.append(quote(db, said, ids.short(db, said.uuid) + place, session_id))
     return found
 
 
-def quote(said: Said, id_: str, session_id: str) -> Quote:
-    return Quote(id_, session_id, said.uuid, said.at, said.kind, said.text)
+def quote(db: Db, said: Said, id_: str, session_id: str) -> Quote:
+    whole = completion.whole(db, said.uuid, said.text)
+    return Quote(id_, session_id, said.uuid, said.at, said.kind, said.text, whole)
 
 
 def decision(call: Call, typed: str) -> Quote:

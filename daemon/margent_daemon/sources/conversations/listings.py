@@ -19,6 +19,7 @@ from margent_daemon.store.database import Db
 from margent_daemon.text.clock import day_of, for_reading
 from margent_daemon.text.layout import columns, counted, gist, one_line
 from margent_daemon.text.page import Page
+from margent_daemon.text.words import indexed_phrase
 from margent_protocol.errors import InputError
 from margent_protocol.operations import chat as ops
 
@@ -150,7 +151,10 @@ def matching(chosen: Selection, typed: str) -> Selection:
 def _expression(typed: str) -> str:
     if not typed.strip():
         raise InputError("--match is empty")
-    return questions.explicit(_JOINED.sub(lambda m: f'"{m[0]}"' if m["bare"] else m[0], typed))
+    try:
+        return questions.explicit(_JOINED.sub(lambda m: f'"{m[0]}"' if m["bare"] else m[0], typed))
+    except InputError:  # so its marks are only punctuation, as in fix(build)
+        return " ".join(f'"{indexed_phrase(word)}"' for word in typed.split())
 
 
 def _page(everyone: _Population, op: ops.ChatList | ops.ChatCommands) -> Reply[ops.Rows]:

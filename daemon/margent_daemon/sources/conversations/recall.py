@@ -42,7 +42,7 @@ def search(call: Call, text: str, limit: int, file: str | None = None) -> list[o
 def find(call: Call, text: str, limit: int, project: str | None = None) -> ops.Hits:
     """Finds the passages that best answer a question. Too slow for a hook."""
     chosen = selection.within(call, project, None, None)
-    return _thorough(call, selection.sources(call, project), text, limit, chosen, 0)
+    return thorough(call, selection.sources(call, project), text, limit, chosen)
 
 
 def recall(op: ops.Recall, call: Call) -> Reply[ops.Hits]:
@@ -51,7 +51,7 @@ def recall(op: ops.Recall, call: Call) -> Reply[ops.Hits]:
     if op.file is not None:
         chosen = selection.touching(call, chosen, op.file, whole_sessions=True)
     sources = selection.sources(call, op.project, everywhere=op.all_instances)
-    found = _thorough(call, sources, text, op.limit, chosen, op.limit * _CHARS_A_HIT)
+    found = thorough(call, sources, text, op.limit, chosen, op.limit * _CHARS_A_HIT)
     doubt = _doubt(found)
     if not found.hits:
         is_any = any(db.execute("SELECT 1 FROM chat_sessions LIMIT 1").get for _, db in sources)
@@ -67,9 +67,10 @@ def recall(op: ops.Recall, call: Call) -> Reply[ops.Hits]:
     return Reply(found, "\n".join(lines))
 
 
-def _thorough(
-    call: Call, sources: list[InstanceStore], text: str, limit: int, chosen: Selection, chars: int
+def thorough(
+    call: Call, sources: list[InstanceStore], text: str, limit: int, chosen: Selection, chars: int = 0
 ) -> ops.Hits:
+    """Searches these stores by words and by meaning."""
     from margent_daemon.sources.conversations import search as conversations_search
 
     for instance, _ in sources:

@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from margent_daemon.runtime.call import Call, Reply
-from margent_daemon.sources.conversations import ids, latest, listings, outline, selection
+from margent_daemon.sources.conversations import ids, latest, listings, outline, recall, selection
 from margent_daemon.sources.conversations.excerpts import NONE_STORED
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.clock import for_reading
 from margent_daemon.text.layout import columns, counted, gist
 from margent_daemon.text.page import Page
+from margent_daemon.text.words import stems_of
 from margent_protocol.operations import browse as ops
 
 _TITLE_CHARS = 70
+_MATCH_CHARS = 240
 
 
 class Moment(NamedTuple):
@@ -44,6 +46,8 @@ def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
     found.sort(key=lambda each: each[0].ended, reverse=True)
     page = Page(len(found), op.page, op.page_size)
     sessions = [_described(call, db, one) for one, db in page.of(found)]
+    for (one, db), session in zip(page.of(found), sessions, strict=True):
+        session.match = _match(db, one.n, chosen, op.match) if op.match else None
     rows = [
         (
             ids.short(db, session.id),
@@ -62,6 +66,16 @@ def list_(op: ops.ChatSessions, call: Call) -> Reply[ops.Sessions]:
     return Reply(ops.Sessions(len(found), op.page, page.last if found else 0, sessions), text)
 
 
+def _match(db: Db, session: int, chosen: selection.Selection, typed: str) -> ops.Match:
+    """Quotes a session's first chosen message. What was said comes before what was done."""
+    query = (
+        f"SELECT uuid, text FROM chat_messages m WHERE m.session = ? AND {chosen.condition}"
+        f" ORDER BY NOT {selection.IS_SPOKEN}, n LIMIT 1"
+    )
+    uuid, text = db.execute(query, (session, *chosen.values)).get
+    return ops.Match(uuid, recall.excerpt(text, set(stems_of(typed)), _MATCH_CHARS))
+
+
 def described(call: Call, db: Db, session: int) -> ops.Session:
     return _described(call, db, latest.sessions(db, "n = ?", (session,))[0])
 
@@ -70,7 +84,7 @@ def _described(call: Call, db: Db, one: latest.Session) -> ops.Session:
     said = outline.first_request(db, one.n) or outline.outcome(db, one.n).report
     opening = said.text if said else None
     place = one.host, call.project_name(one.project), one.branch
-    return ops.Session(one.id, one.title, opening, *place, one.started, one.ended, one.messages)
+    return ops.Session(one.id, one.title, opening, *place, one.started, one.ended, one.messages, one.project)
 
 
 def moments(call: Call, db: Db, session: str) -> list[Moment]:

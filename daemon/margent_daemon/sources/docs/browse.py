@@ -55,7 +55,7 @@ def read(op: ops.DocsRead, call: Call) -> Reply[ops.Document]:
 def _listed(call: Call, db: Db, node: Node) -> ops.Listed:
     query = "SELECT title FROM docs_files WHERE project = ? AND path = ?"
     title = db.execute(query, (node.project, node.file)).get or node.title
-    return ops.Listed(node.id, title, node.file, call.project_name(node.project))
+    return ops.Listed(node.id, title, node.file, call.project_name(node.project), node.project)
 
 
 def _rejoined(db: Db, node: Node) -> str:

@@ -66,9 +66,9 @@ def opening_of(db: Db, node: Node) -> str:
 
 
 def passage(call: Call, source: InstanceStore, node: Node, line: int, text: str) -> Passage:
-    project = call.project_name(node.project)
+    place = call.project_name(node.project), source.instance
     return Passage(
-        node.id, node.file, line, node.trail, text, project, source.instance, node.updated
+        node.id, node.file, line, node.trail, text, *place, node.updated, project_id=node.project
     )
 
 

@@ -1,4 +1,5 @@
-// #/documents?node= or ?file=&line= opens a document, at that section or line. ?q= filters the tree.
+// #/documents?file=&of=&node=&line= opens a file of a project: at that section if it is still there,
+// or else at that line. Either file or node is enough. ?q= filters the tree.
 import {
   Empty,
   href,
@@ -27,11 +28,11 @@ const NoneOpen = ({ total }) =>
     To look inside all of them at once, use <a href=${href("search")}>Search</a>.
   <//>`;
 
-export default function Documents({ params: { node, file, line, q } }) {
+export default function Documents({ params: { node, file, of, line, q } }) {
   const project = usePlace().project?.id;
   const listed = useOperation("docs.list", { project, limit: MOST_DOCUMENTS });
-  const wanted = node ?? file;
-  const read = useOperation("docs.read", wanted ? { node: wanted, project } : null);
+  const wanted = file ?? node;
+  const read = useOperation("docs.read", wanted ? { node: wanted, project: of ?? project } : null);
   const library = ({ total, documents }) =>
     html`<div class="docs-layout ${wanted ? "is-reading" : ""}">
       <nav class="docs-shelf stack" aria-label="Documents">
@@ -47,7 +48,7 @@ export default function Documents({ params: { node, file, line, q } }) {
           wanted
             ? html`<a class="docs-back small" href=${href("documents", { q })}>← All documents</a>
                 <${Loaded} of=${read}>
-                  ${(data) => html`<${Reader} key=${data.document.id} read=${data} node=${node} line=${+line} />`}
+                  ${(data) => html`<${Reader} key=${data.document.id} read=${data} node=${node} file=${file} line=${+line} />`}
                 <//>`
             : html`<${NoneOpen} total=${total} />`
         }

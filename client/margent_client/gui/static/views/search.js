@@ -4,7 +4,6 @@ import {
   href,
   html,
   Loaded,
-  navigate,
   Page,
   plural,
   SearchBox,
@@ -59,10 +58,9 @@ function Known({ known, topic, chosen }) {
     href: href("search", { q: topic, tab }),
     current: tab === only?.source,
   });
-  const unheard = [
-    ...known.left_out.map(({ source, reason }) => `${titleOf(source)}: left out, ${reason}.`),
-    ...known.isolated.map((source) => `${titleOf(source)}: isolated, so not searched.`),
-  ];
+  const unheard = known.left_out.map(
+    ({ source, reason }) => `${titleOf(source)}: left out, ${reason}.`,
+  );
   return html`<p class="visually-hidden" role="status">${plural(total, "result")}</p>
     ${unheard.length > 0 && html`<p class="notice warn small">${unheard.join(" ")}</p>`}
     ${
@@ -81,30 +79,24 @@ function Known({ known, topic, chosen }) {
                 />`,
             )}`
         : html`<${Empty} title=${unheard.length ? "Nothing found" : "Nothing is known about that"}>
-            An agent that asked would get nothing either. Try other words,${" "}
+            Try other words,${" "}
             <a href=${href("memories", { q: topic })}>filter the memories</a> by part of a word,
             or${" "} <a href=${href("memories", { new: 1, term: topic })}>write the answer down</a>.
           <//>`
     }`;
 }
 
-function Instances({ q }) {
-  const { instance, instances } = usePlace();
-  const choose = ({ target }) => navigate("search", { q, instance: target.value, project: null });
-  return html`<select aria-label="Search in" value=${instance} onChange=${choose}>
-    ${instances.map((name) => html`<option value=${name}>in ${name}</option>`)}
-  </select>`;
-}
-
 export default function Search({ params }) {
   const topic = params.q?.trim();
+  const { project } = usePlace();
   // Unlike `pulse`, this teaches nothing, so half-typed words do not become gaps.
-  const found = useOperation("peek", topic ? { topic, top: FROM_EACH_SOURCE } : null);
+  const asked = { topic, project: project?.id, limit: FROM_EACH_SOURCE };
+  const found = useOperation("find", topic ? asked : null);
   const view = useRef();
   useEffect(() => view.current.querySelector("[type=search]").focus(), []);
   return html`<${Page}
     title="Search"
-    lead="Everything that Margent knows, as an agent would find it."
+    lead=${project ? `What Margent knows of ${project.name}.` : "All that Margent knows, in every instance."}
   >
     <div
       class="stack loose search"
@@ -119,14 +111,14 @@ export default function Search({ params }) {
           value=${params.q}
           onSearch=${(q) => setParams({ q }, { replace: true })}
         />
-        <${Instances} q=${params.q} />
+        ${project && html`<a href=${href("search", { q: params.q, project: null })}>Search everywhere</a>`}
       </div>
       ${
         topic
           ? html`<${Loaded} of=${found}
               >${(known) => html`<${Known} known=${known} topic=${topic} chosen=${params.tab} />`}<//
             >`
-          : html`<${Empty} title="Ask as your agent would">
+          : html`<${Empty} title="Ask in your own words">
               One search covers memories, documents, conversations, code and concepts. The arrow
               keys move through the results.
             <//>`

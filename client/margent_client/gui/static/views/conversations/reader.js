@@ -12,39 +12,43 @@ import {
   Tabs,
   useEffect,
   useOperation,
+  useRef,
 } from "../../lib/ui.js";
-import { useRemembering } from "./remembering.js";
+import { selectedIn, useRemembering } from "./remembering.js";
 import { Notes, Turn } from "./turn.js";
-import { clockOf, dayOf, hostOf, speakerOf, titleOf } from "./wording.js";
+import { clockOf, dayOf, daysOf, hostOf, shortDayOf, spansDays, speakerOf, titleOf } from "./wording.js";
 
 const PAGE_SIZE = 100;
 const TITLE_CHARS = 90;
 
-const Quotes = ({ quotes, kind, remember }) =>
-  html`<ul class="list talk-quotes">
-    ${quotes.map(
-      (quote) =>
-        html`<li class="stack tight">
-          <p class="text">${quote.text}</p>
-          <div class="row small">
-            <span class="muted grow">${speakerOf(quote)} · ${clockOf(quote.at)}</span>
-            <a href=${href("conversations", { session: quote.session, uuid: quote.uuid })}
-              >Read in context</a
-            >
-            <button class="small" onClick=${() => remember({ ...quote, as: kind })}>
-              Remember
-            </button>
-          </div>
-        </li>`,
-    )}
-  </ul>`;
+function Quote({ quote, kind, isDated, remember }) {
+  const words = useRef();
+  const keep = () => {
+    const selected = selectedIn(words.current);
+    const text = selected && !selected.includes("…") ? selected : quote.whole;
+    remember({ ...quote, as: kind, text });
+  };
+  const facts = [speakerOf(quote), isDated && shortDayOf(quote.at), clockOf(quote.at)];
+  return html`<li class="stack tight">
+    <p class="text" ref=${words}>${quote.text}</p>
+    <div class="row small">
+      <span class="muted grow">${facts.filter(Boolean).join(" · ")}</span>
+      <a href=${href("conversations", { session: quote.session, uuid: quote.uuid })}
+        >Read in context</a
+      >
+      <button class="small" onClick=${keep}>Remember</button>
+    </div>
+  </li>`;
+}
 
-function Digest({ session, remember }) {
+function Digest({ session, isDated, remember }) {
   const digest = useOperation("digest", { session });
   const decided = useOperation("decisions", { session, limit: 50 });
   const listed = (quotes, kind, none) =>
     quotes.length
-      ? html`<${Quotes} quotes=${quotes} kind=${kind} remember=${remember} />`
+      ? html`<ul class="list talk-quotes">
+          ${quotes.map((quote) => html`<${Quote} ...${{ quote, kind, isDated, remember }} />`)}
+        </ul>`
       : html`<p class="muted">${none}</p>`;
   return html`<${Section} title="In its own words">
       <${Loaded} of=${digest}
@@ -69,18 +73,21 @@ function Turns({ read, show, uuid, call, remember }) {
       <a href=${href("overview")}>overview</a> shows whether they are installed.
     <//>`;
   }
+  const opensDay = (at) =>
+    spansDays(session) && (at === 0 || dayOf(turns[at].at) !== dayOf(turns[at - 1].at));
   const pager = html`<${Pager} page=${page} size=${PAGE_SIZE} total=${total} onPage=${turnTo} />`;
   return html`${page > 1 && pager}
     <ol class="talk-turns">
       ${turns.map(
-        (turn) =>
-          html`<${Turn}
-            key=${`${turn.uuid} ${turn.part}`}
-            turn=${turn}
-            session=${session.id}
-            isSought=${turn === sought}
-            remember=${remember}
-          />`,
+        (turn, at) =>
+          html`${opensDay(at) && html`<li class="talk-date"><h2>${dayOf(turn.at)}</h2></li>`}
+            <${Turn}
+              key=${`${turn.uuid} ${turn.part}`}
+              turn=${turn}
+              session=${session.id}
+              isSought=${turn === sought}
+              remember=${remember}
+            />`,
       )}
       ${
         unplaced.length > 0 &&
@@ -97,7 +104,7 @@ function Heading({ read, children }) {
   const { session, injections, tokens } = read;
   const title = titleOf(session);
   const facts = [
-    dayOf(session.started),
+    daysOf(session),
     session.project,
     session.branch,
     hostOf(session),
@@ -145,7 +152,7 @@ export function Reader({ session, uuid, call, page, show = uuid || call ? "full"
       <${Tabs} label="How much to read" tabs=${tabs} />
       ${
         show === "digest"
-          ? html`<${Digest} session=${id} remember=${remember} />`
+          ? html`<${Digest} session=${id} isDated=${spansDays(read.session)} remember=${remember} />`
           : html`<${Loaded} of=${answer.loading ? { loading: true } : answer}>
               ${() => html`<${Turns} read=${read} show=${show} uuid=${uuid} call=${call} remember=${remember} />`}
             <//>`

@@ -1,13 +1,26 @@
 // One click stores a passage. A note then offers a better term, as a browser's bookmark does.
 import { Field, href, html, toast, useLayoutEffect, useRef, useState } from "../../lib/ui.js";
 import { change, folderOf, remember } from "../memories/changes.js";
+import { sourceOf } from "./source.js";
 
-// Long, since a passage with the same term as another would replace it.
 const TERM_CHARS = 160;
 
+/** The passage itself or, of a long one, its first sentence or words. */
 function termOf(text) {
   const line = text.trim().replace(/\s+/g, " ");
-  return line.length > TERM_CHARS ? `${line.slice(0, TERM_CHARS).toWellFormed()}…` : line;
+  if (line.length <= TERM_CHARS) return line;
+  const start = line.slice(0, TERM_CHARS).toWellFormed();
+  return start.match(/^.{20,}?[.!?](?= )/)?.[0] ?? start.replace(/ \S*$/, "");
+}
+
+/** The part of the selection that lies inside the element. */
+export function selectedIn(element) {
+  const selection = getSelection();
+  if (!selection.rangeCount || !selection.containsNode(element, true)) return "";
+  const part = selection.getRangeAt(0).cloneRange();
+  if (!element.contains(part.startContainer)) part.setStart(element, 0);
+  if (!element.contains(part.endContainer)) part.setEnd(element, element.childNodes.length);
+  return String(part).trim();
 }
 
 function Stored({ memory, message, undo, onClose }) {
@@ -45,8 +58,8 @@ function Stored({ memory, message, undo, onClose }) {
 /** A function that stores a passage of the session, and the note about the latest. */
 export function useRemembering(session) {
   const [stored, setStored] = useState(null);
-  const keep = async ({ text, at, as: kind = "fact" }) => {
-    const source = `conversation ${session.id} on ${at.slice(0, 10)}`; // as `decisions promote` has it
+  const keep = async ({ text, at, uuid, as: kind = "fact" }) => {
+    const source = sourceOf(session.id, at, uuid);
     const folder = folderOf(({ name }) => name === session.project);
     try {
       setStored(await remember({ kind, term: termOf(text), value: text, source }, folder));

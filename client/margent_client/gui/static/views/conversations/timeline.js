@@ -12,32 +12,47 @@ import {
   useOperation,
   usePlace,
 } from "../../lib/ui.js";
-import { clockOf, dayOf, hostOf, titleOf } from "./wording.js";
+import { Excerpt, patternOf } from "../search/excerpt.js";
+import { clockOf, dayOf, daysOf, hostOf, spansDays, titleOf } from "./wording.js";
 
 const PAGE_SIZE = 30;
 
-const Entry = ({ session }) =>
+const factsOf = (session) => [
+  hostOf(session),
+  session.branch,
+  plural(session.messages, "message"),
+  spansDays(session) && daysOf(session),
+];
+
+function Preview({ session: { match, title, opening }, q }) {
+  if (!match) return title && opening && html`<p class="talk-opening muted">${opening}</p>`;
+  return html`<p class="muted text"><${Excerpt} text=${match.text} pattern=${patternOf(q)} /></p>`;
+}
+
+const Entry = ({ session, q }) =>
   html`<li>
     <time class="muted small" datetime=${session.ended}>${clockOf(session.ended)}</time>
     <div class="stack tight">
-      <a class="talk-title" href=${href("conversations", { session: session.id })}
+      <a
+        class="talk-title"
+        href=${href("conversations", { session: session.id, uuid: session.match?.uuid })}
         >${titleOf(session)}</a
       >
-      ${session.title && session.opening && html`<p class="talk-opening muted">${session.opening}</p>`}
+      <${Preview} session=${session} q=${q} />
       <p class="row muted small">
         ${session.project && html`<${Badge}>${session.project}<//>`}
-        ${[hostOf(session), session.branch, plural(session.messages, "message")].filter(Boolean).join(" · ")}
+        ${factsOf(session).filter(Boolean).join(" · ")}
       </p>
     </div>
   </li>`;
 
-const Days = ({ sessions }) =>
+const Days = ({ sessions, q }) =>
   [...Map.groupBy(sessions, (session) => dayOf(session.ended))].map(
     ([day, own]) =>
       html`<section class="talk-day" key=${day}>
         <h2>${day}</h2>
         <ol>
-          ${own.map((session) => html`<${Entry} key=${session.id} session=${session} />`)}
+          ${own.map((session) => html`<${Entry} key=${session.id} session=${session} q=${q} />`)}
         </ol>
       </section>`,
   );
@@ -72,7 +87,7 @@ export function Timeline({ q, page }) {
     <${Loaded} of=${found}>
       ${({ total, sessions }) =>
         total
-          ? html`<${Days} sessions=${sessions} />
+          ? html`<${Days} sessions=${sessions} q=${q ?? ""} />
               <${Pager} page=${page} size=${PAGE_SIZE} total=${total} onPage=${turnTo} />`
           : html`<${match ? NoMatch : NoneYet} q=${q} />`}
     <//>

@@ -1,6 +1,7 @@
 // One turn, with what Margent injected in its margin.
 import { Markdown } from "../../lib/markdown.js";
 import { href, html, label, plural, useEffect, useRef } from "../../lib/ui.js";
+import { selectedIn } from "./remembering.js";
 import { clockOf, speakerOf } from "./wording.js";
 
 const OCCASIONS = {
@@ -48,16 +49,6 @@ function Words({ turn: { kind, text }, isOpen }) {
     <summary>${text.slice(0, FOLDED_FROM_CHARS)}</summary>
     <pre>${text}</pre>
   </details>`;
-}
-
-/** The part of the selection that lies inside the element. */
-function selectedIn(element) {
-  const selection = getSelection();
-  if (!selection.rangeCount || !selection.containsNode(element, true)) return "";
-  const part = selection.getRangeAt(0).cloneRange();
-  if (!element.contains(part.startContainer)) part.setStart(element, 0);
-  if (!element.contains(part.endContainer)) part.setEnd(element, element.childNodes.length);
-  return String(part).trim();
 }
 
 export function Turn({ turn, session, isSought, remember }) {

@@ -30,3 +30,9 @@ export const titleOf = (session) => session.title || session.opening || "Untitle
 export const dayOf = (at) => new Date(at).toLocaleDateString("en", { dateStyle: "full" });
 export const clockOf = (at) =>
   new Date(at).toLocaleTimeString("en", { timeStyle: "short", hourCycle: "h23" });
+export const shortDayOf = (at) => new Date(at).toLocaleDateString("en", { dateStyle: "medium" });
+export const spansDays = ({ started, ended }) => dayOf(started) !== dayOf(ended);
+export const daysOf = (session) =>
+  spansDays(session)
+    ? `${shortDayOf(session.started)} to ${shortDayOf(session.ended)}`
+    : dayOf(session.started);

@@ -1,23 +1,22 @@
 import { Markdown, referencesIn } from "../../lib/markdown.js";
-import { Badge, href, html, Time, useEffect, useMemo, useRef } from "../../lib/ui.js";
+import { Badge, href, html, setParams, Time, useEffect, useMemo, useRef } from "../../lib/ui.js";
+import { sectionAt } from "./address.js";
 import { Prose } from "./prose-view.js";
 
 const MARKDOWN_FORMATS = ["Markdown", "MDX", "notebook"];
 const LINK_DEFINITION = /^ {0,3}\[[^\]\n]+\]: +\S.*$/gm;
 const CONTENTS_FROM = 4;
 
-const addressOf = (node) => href("documents", { node });
-
 /** The index holds a target unquoted and without its query, and a label in small letters. */
-function linkIn({ links }, target) {
+function linkIn({ links }, target, addressOf) {
   const plain = target.replace(/\?[^#]*/, "");
   const known = Object.keys(links).find(
     (key) => [key, encodeURI(key)].includes(plain) || key === plain.toLowerCase(),
   );
-  return known === undefined ? null : addressOf(links[known].node);
+  return known === undefined ? null : addressOf(links[known]);
 }
 
-function Part({ section, isMarkdown, references, hasHeading, isSought }) {
+function Part({ section, addressOf, isMarkdown, references, hasHeading, isSought }) {
   const element = useRef();
   useEffect(() => {
     if (!isSought) return;
@@ -25,14 +24,14 @@ function Part({ section, isMarkdown, references, hasHeading, isSought }) {
     element.current.scrollIntoView();
   }, [isSought]);
   const Heading = `h${Math.min(Math.max(section.trail.length + 1, 3), 6)}`;
-  const resolveLink = (target) => linkIn(section, target);
+  const resolveLink = (target) => linkIn(section, target, addressOf);
   return html`<section
     class="docs-part"
     ref=${element}
     tabindex="-1"
     aria-current=${isSought ? "location" : undefined}
   >
-    ${hasHeading && html`<${Heading}><a href=${addressOf(section.id)}>${section.trail.at(-1)}</a><//>`}
+    ${hasHeading && html`<${Heading}><a href=${addressOf(section)}>${section.trail.at(-1)}</a><//>`}
     ${
       isMarkdown
         ? html`<${Markdown} text=${section.text} references=${references} resolveLink=${resolveLink} />`
@@ -41,36 +40,47 @@ function Part({ section, isMarkdown, references, hasHeading, isSought }) {
   </section>`;
 }
 
-const Contents = ({ sections }) =>
+const Contents = ({ sections, addressOf }) =>
   html`<details class="docs-contents small">
     <summary>Contents</summary>
     <ul>
       ${sections.map(
-        ({ id, trail }) =>
+        ({ trail, ...section }) =>
           html`<li style=${{ paddingLeft: `${Math.max(trail.length - 2, 0)}rem` }}>
-            <a href=${addressOf(id)}>${trail.at(-1)}</a>
+            <a href=${addressOf(section)}>${trail.at(-1)}</a>
           </li>`,
       )}
     </ul>
   </details>`;
 
-const LinkedFrom = ({ ends }) =>
+const LinkedFrom = ({ ends, addressOf }) =>
   html`<footer class="stack tight small">
     <h3>Linked from</h3>
     <ul>
       ${ends.map(
-        ({ node, file, trail }) =>
+        ({ trail, ...end }) =>
           html`<li>
-            <a href=${addressOf(node)}>${trail[0] ?? file}</a> <span class="muted">${file}</span>
+            <a href=${addressOf(end)}>${trail[0] ?? end.file}</a>${" "}
+            <span class="muted">${end.file}</span>
           </li>`,
       )}
     </ul>
   </footer>`;
 
-export function Reader({ read: { document, format, updated, sections, linked_from }, node, line }) {
+export function Reader({ read, node, file, line }) {
+  const { document, format, updated, linked_from } = read;
+  const sections = useMemo(
+    () => read.sections.map((section) => ({ ...section, node: section.id, file: document.file })),
+    [read],
+  );
+  const addressOf = (end) => href("documents", sectionAt(end, document.project_id));
   const isMarkdown = MARKDOWN_FORMATS.includes(format);
-  const atLine = sections.findLast((section) => section.line <= line);
-  const sought = atLine ?? sections.find(({ id }) => id === node && id !== document.id);
+  const named = sections.find(({ id }) => id === node && id !== document.id);
+  const isAtLine = node !== document.id && (!file || file === document.file);
+  const sought = named ?? sections.findLast((section) => isAtLine && section.line <= line);
+  useEffect(() => {
+    if (named && !file) setParams(sectionAt(named, document.project_id), { replace: true });
+  }, [named, file]);
   const titled = sections.find((section) => section.trail.at(-1) === document.title);
   const hasHeading = (section) => section.trail.length > 0 && section !== titled;
   const headed = sections.filter(hasHeading);
@@ -92,18 +102,19 @@ export function Reader({ read: { document, format, updated, sections, linked_fro
         <a href=${href("graphs", { tab: "concepts", document: document.id })}>Its concepts</a>
       </p>
     </header>
-    ${headed.length >= CONTENTS_FROM && html`<${Contents} sections=${headed} />`}
+    ${headed.length >= CONTENTS_FROM && html`<${Contents} sections=${headed} addressOf=${addressOf} />`}
     ${sections.map(
       (section) =>
         html`<${Part}
           key=${section.id}
           section=${section}
+          addressOf=${addressOf}
           isMarkdown=${isMarkdown}
           references=${references}
           hasHeading=${hasHeading(section)}
           isSought=${section === sought}
         />`,
     )}
-    ${linked_from.length > 0 && html`<${LinkedFrom} ends=${linked_from} />`}
+    ${linked_from.length > 0 && html`<${LinkedFrom} ends=${linked_from} addressOf=${addressOf} />`}
   </article>`;
 }

@@ -1,8 +1,10 @@
 // How each source's results read, and where they lead.
-import { Badge, href, html, label, Time } from "../../lib/ui.js";
-import { addressOf, Byline, isUntitled } from "../memories/parts.js";
+import { Badge, href, html, Time } from "../../lib/ui.js";
+import { speakerOf, titleOf as nameOf } from "../conversations/wording.js";
+import { sectionAt } from "../documents/address.js";
+import { isUntitled, Marks } from "../memories/parts.js";
 
-const SPEAKERS = { human: "You", assistant: "The agent" };
+const ORIGINS = { learnt: "learnt by Margent", agent: "added by an agent" };
 
 /** Less the fences, table rules and emphasis that would clutter a line of text. */
 const withoutMarkdown = (text) =>
@@ -11,33 +13,24 @@ const withoutMarkdown = (text) =>
 const placeOf = ({ file, line }) =>
   html`<span class="mono">${file ? `${file}:${line}` : "added note"}</span>`;
 const headingOf = ({ trail, file }) => trail.join(" › ") || file || "Note";
-const conceptAddress = (concept) => href("graphs", { tab: "concepts", concept });
 
-const concept = ({ name, description, origin }) => ({
-  to: conceptAddress(name),
-  title: name,
-  text: description,
-  note:
-    origin === "learnt"
-      ? "learnt by Margent"
-      : `added by ${origin === "agent" ? "an agent" : "a person"}`,
-});
-
-/** By the field of `pulse`: a title, and what turns a result into `{to, title, text, note}`. */
+/** By source: a title, and what turns an item into `{view, params, title, text, note}`. */
 const SOURCES = {
   memories: [
     "Memories",
     (memory) => ({
-      to: addressOf(memory),
+      view: "memories",
+      params: { id: memory.id },
       title: memory.term,
       text: isUntitled(memory) ? null : memory.value,
-      note: html`<${Byline} memory=${memory} />`,
+      note: html`<${Marks} memory=${memory} /><${Time} at=${memory.updated} />`,
     }),
   ],
   docs: [
     "Documents",
     (passage) => ({
-      to: href("documents", { node: passage.node }),
+      view: "documents",
+      params: sectionAt(passage, passage.project_id),
       title: headingOf(passage),
       text: withoutMarkdown(passage.text),
       note: placeOf(passage),
@@ -45,50 +38,54 @@ const SOURCES = {
   ],
   chats: [
     "Conversations",
-    ({ session, uuid, kind, text, at, project }) => ({
-      to: href("conversations", { session, uuid }),
-      title: html`${SPEAKERS[kind] ?? label(kind)}, <${Time} at=${at} />`,
-      text: withoutMarkdown(text),
-      note: project,
+    (hit, finding) => ({
+      view: "conversations",
+      params: { session: hit.session, uuid: hit.uuid },
+      title: nameOf(finding),
+      text: withoutMarkdown(hit.text),
+      note: html`<span>${speakerOf(hit)}, <${Time} at=${hit.at} /></span>`,
     }),
   ],
   code: [
     "Code",
     (defined) => ({
-      to: href("graphs", { target: `${defined.file}::${defined.name}`, project: defined.project }),
+      view: "graphs",
+      params: { target: `${defined.file}::${defined.name}` },
       title: defined.name,
       text: defined.signature,
       isCode: true,
       note: html`<${Badge}>${defined.kind}<//>${placeOf(defined)}`,
     }),
   ],
-  concepts: ["Concepts", concept],
-  bridges: [
-    "Bridges",
-    (bridge) => ({
-      to: href("documents", { node: bridge.node }),
-      title: `${bridge.concept} → ${headingOf(bridge)}`,
-      text: bridge.rationale ?? withoutMarkdown(bridge.text),
-      note: html`${placeOf(bridge)}<span>strength ${bridge.strength.toFixed(1)}</span>`,
+  concepts: [
+    "Concepts",
+    ({ name, description, origin }) => ({
+      view: "graphs",
+      params: { tab: "concepts", concept: name },
+      title: name,
+      text: description,
+      note: html`<span>${ORIGINS[origin] ?? "added by a person"}</span>`,
     }),
   ],
 };
 
-const fromServer = (item) => ({
-  text: typeof item === "string" ? item : (item.text ?? JSON.stringify(item)),
-});
-
 export const titleOf = (source) => (Object.hasOwn(SOURCES, source) ? SOURCES[source][0] : source);
 
+function resultOf(finding) {
+  const { source, item, instance, project, project_id } = finding;
+  if (!Object.hasOwn(SOURCES, source)) return { text: item.text };
+  const { view, params, note, ...result } = SOURCES[source][1](item, finding);
+  const home = [...new Set([instance, project ?? instance])].join(" › ");
+  return {
+    ...result,
+    to: href(view, { instance, project: project_id, ...params }),
+    note: html`<${Badge} tone="info" title="Where it is kept">${home}<//>${note}`,
+  };
+}
+
 /** The sources that found something, as `{source, results}`. */
-export const groupsOf = (known) =>
-  [
-    ...Object.entries(SOURCES).map(([source, [, read]]) => ({
-      source,
-      results: known[source].map(read),
-    })),
-    ...Object.entries(known.others).map(([source, items]) => ({
-      source,
-      results: items.map(fromServer),
-    })),
-  ].filter(({ results }) => results.length);
+export const groupsOf = ({ findings }) =>
+  [...Map.groupBy(findings, ({ source }) => source)].map(([source, own]) => ({
+    source,
+    results: own.map(resultOf),
+  }));
