@@ -31,6 +31,7 @@ def test_from_the_timeline_to_a_turn_and_a_memory(gui, shop):
     page.get_by_role("searchbox").fill("rounding")
     expect(page.locator(".talk-title")).to_have_count(1)
     page.locator(".talk-title").press("Enter")
+    page.get_by_role("link", name="Digest").click()
     expect(page.locator("section", has_text="Decisions")).to_contain_text("half to even")
     assert_inert(page)
 
@@ -87,3 +88,27 @@ def test_a_passage_is_remembered_for_its_conversations_project(gui, shop, machin
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert shop.answer("the question") == "Which port?"
+
+
+def test_a_long_conversation_is_found_by_any_words_and_remembered_whole(gui, shop, places):
+    sentence = f"Please make the exporter {'keep every single column and ' * 9}stop there."
+    talk = Transcript(places.twin, "session-3").user(sentence).assistant("I will.")
+    talk.time += timedelta(days=2)
+    talk.user("Commit it as fix(build): pin the linker").index()
+
+    page = gui.open("conversations", q="fix(build)")
+    expect(page.locator(".talk-day")).to_contain_text("Mar 2, 2026 to Mar 4, 2026")
+    page.locator(".talk-title").click()
+    expect(page.locator(".talk-turn[aria-current]")).to_contain_text("pin the linker")
+    expect(page.locator(".talk-date")).to_contain_text(["March 2", "March 4"])
+
+    page.get_by_role("link", name="Digest").click()
+    quote = page.locator(".talk-quotes li").first
+    expect(quote).to_contain_text("…")
+    quote.get_by_role("button", name="Remember").click()
+    page.get_by_role("dialog").get_by_role("link", name="Open it").click()
+    [memory] = shop.json("list", "--project", places.id_of(places.twin))["memories"]
+    assert memory["value"] == sentence
+    assert sentence.startswith(memory["term"])
+    page.get_by_role("link", name="A conversation on").click()
+    expect(page.locator(".talk-turn[aria-current]")).to_contain_text(sentence)

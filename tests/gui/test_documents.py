@@ -54,3 +54,18 @@ def test_reading_from_the_tree_along_links(gui, shop):
     page = gui.open("documents", file="docs/pay/all refunds.md", line=126, q="refund")
     expect(page.locator(".docs-part:focus")).to_contain_text("Steps")
     expect(tree.get_by_role("link")).to_have_text(["Refunds"])
+
+
+def test_an_address_survives_a_renamed_heading(gui, shop, places):
+    for folder, steps in [(places.api, "Ours"), (places.twin, "Theirs")]:
+        folder.write("guide.md", f"# Guide\n\nFirst.\n\n## Steps\n\n{steps}.\n\n## End\n\nLast.\n")
+        folder.json("index-docs", ".")
+    page = gui.open("documents", file="guide.md", of=places.id_of(places.twin))
+    page.get_by_role("link", name="Steps").click()
+    expect(page.locator(".docs-part:focus")).to_contain_text("Theirs")
+
+    places.twin.write("guide.md", "# Manual\n\nFirst.\n\n## How\n\nTheirs.\n\n## End\n\nLast.\n")
+    places.twin.json("index-docs", ".")
+    page.reload()
+
+    expect(page.locator(".docs-part[aria-current]")).to_have_text("HowTheirs.")

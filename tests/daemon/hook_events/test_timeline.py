@@ -21,6 +21,15 @@ def test_sessions_come_latest_first_in_pages_and_can_be_narrowed(lab):
     assert openings("--page", "9") == []
 
 
+def test_any_punctuation_can_be_matched(lab):
+    Transcript(lab).user("Use fix(build): it's C++, not C").index()
+    found = ["fix(build)", "fix(build):", "(build", "it's \"C++", "C++, not", "use *", "fix( -> )"]
+    for typed in found:
+        assert lab.json("chat", "sessions", "--match", typed)["total"] == 1, typed
+    for typed in ['"', "(", "*", "AND", "NEAR(", "^", "{a}:", "fix(test)"]:
+        assert lab.json("chat", "sessions", "--match", typed)["total"] == 0, typed
+
+
 def test_each_injection_stands_beside_the_turn_that_caused_it(lab):
     lab.write("pay/tax.py")
     lab.write("ship/box.py")

@@ -33,7 +33,9 @@ def _docs(call: Call, topic: Topic, limit: int) -> list[Passage]:
 def _passage(_: Call, topic: Topic, found: Passage) -> Item:
     text = recall.excerpt(found.text, topic.stems, _EXCERPT_CHARS)
     note = f"{place_of(found)}; as of {day_of(found.updated)}; margent docs show {found.node}"
-    return Item(found, ": ".join([*found.trail[-1:], text]), note, passage=text, project=found.project_id)
+    return Item(
+        found, ": ".join([*found.trail[-1:], text]), note, passage=text, project=found.project_id
+    )
 
 
 # Vectors are left out of the tables: they only follow the texts, and a search itself writes them.

@@ -45,7 +45,7 @@ def digest(op: ops.Digest, call: Call) -> Reply[ops.Summary]:
     title, started, ended, count = db.execute(query, (session,)).get
     request, end = outline.first_request(db, session), outline.outcome(db, session)
     picked = summary.digest(request, choices.of_session(db, session), end, _DIGEST_CHARS)
-    sentences = [quote(said, short(db, said.uuid), id_) for said in picked]
+    sentences = [quote(db, said, short(db, said.uuid), id_) for said in picked]
     if decided := decisions_in(db, session, id_)[-_DECISIONS_SHOWN:]:
         steps = [_step(f"decisions {short(db, id_)}", "\n".join(map(line, decided)))]
     else:

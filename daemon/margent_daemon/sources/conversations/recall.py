@@ -68,7 +68,12 @@ def recall(op: ops.Recall, call: Call) -> Reply[ops.Hits]:
 
 
 def thorough(
-    call: Call, sources: list[InstanceStore], text: str, limit: int, chosen: Selection, chars: int = 0
+    call: Call,
+    sources: list[InstanceStore],
+    text: str,
+    limit: int,
+    chosen: Selection,
+    chars: int = 0,
 ) -> ops.Hits:
     """Searches these stores by words and by meaning."""
     from margent_daemon.sources.conversations import search as conversations_search

@@ -84,7 +84,9 @@ def _described(call: Call, db: Db, one: latest.Session) -> ops.Session:
     said = outline.first_request(db, one.n) or outline.outcome(db, one.n).report
     opening = said.text if said else None
     place = one.host, call.project_name(one.project), one.branch
-    return ops.Session(one.id, one.title, opening, *place, one.started, one.ended, one.messages, one.project)
+    return ops.Session(
+        one.id, one.title, opening, *place, one.started, one.ended, one.messages, one.project
+    )
 
 
 def moments(call: Call, db: Db, session: str) -> list[Moment]:

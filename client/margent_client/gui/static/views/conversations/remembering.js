@@ -60,7 +60,7 @@ export function useRemembering(session) {
   const [stored, setStored] = useState(null);
   const keep = async ({ text, at, uuid, as: kind = "fact" }) => {
     const source = sourceOf(session.id, at, uuid);
-    const folder = folderOf(({ name }) => name === session.project);
+    const folder = folderOf(({ id }) => id === session.project_id);
     try {
       setStored(await remember({ kind, term: termOf(text), value: text, source }, folder));
     } catch (error) {

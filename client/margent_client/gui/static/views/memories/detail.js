@@ -10,6 +10,7 @@ import {
   useRef,
   useState,
 } from "../../lib/ui.js";
+import { Source } from "../conversations/source.js";
 import { bringBack, erase, forget, homeOf, toggleMute, vouchFor } from "./changes.js";
 import { MemoryDialog } from "./dialog.js";
 import { History } from "./history.js";
@@ -22,7 +23,7 @@ const codes = (texts) =>
 
 function Particulars({ memory }) {
   const rows = {
-    Source: memory.source,
+    Source: memory.source && html`<${Source} source=${memory.source} />`,
     Paths:
       memory.paths.length > 0 &&
       html`${codes(memory.paths)}<${Matches} globs=${memory.paths} folder=${homeOf(memory)} />`,
