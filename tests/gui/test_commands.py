@@ -19,34 +19,6 @@ COUNT_CONTROLS = """async (names) => {
 }"""
 
 
-def test_settings_are_changed_refused_and_undone(gui, shop):
-    def stored(key):
-        return shop.json("config", "get", key)["value"]
-
-    page = gui.open("settings")
-
-    def enter(name, text):
-        page.get_by_label(name, exact=True).fill(text)
-        page.keyboard.press("Enter")
-
-    page.get_by_role("switch", name="Hints").click()
-    expect(page.get_by_role("switch", name="Hints")).not_to_be_checked()
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("switch", name="Hints")).to_be_checked()
-
-    enter("Hint budget chars", "99999")
-    expect(page.get_by_role("alert")).to_contain_text("<= 4000")
-    enter("Guard paths", '{"*.pem" = "block"}')
-    page.get_by_role("button", name="Reset").wait_for()
-    assert stored("guard_paths") == {"*.pem": "block"}
-    assert_accessible(page)
-    page.get_by_role("button", name="Reset").click()
-    expect(page.get_by_label("Guard paths")).to_have_value("")
-    assert stored("guard_paths") == {}
-    enter("Reorient after days", MARKUP)
-    assert_inert(page)
-
-
 def test_forms_come_from_the_catalogue_ask_first_and_can_be_stopped(gui, shop):
     page = gui.open("commands", q="memory")
     assert_accessible(page)

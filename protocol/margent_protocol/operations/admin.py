@@ -184,7 +184,10 @@ class ConfigGet(Operation[Setting]):
 
 @operation("config set", Effect.WRITES, "hint_budget_chars 400")
 class ConfigSet(Operation[Setting]):
-    """Change one setting, keeping the comments in config.toml."""
+    """Change one setting, keeping the comments in config.toml.
+
+    TABLE.NAME is one entry of a guard table, which an empty value removes.
+    """
 
     key: Annotated[Line, argument("The setting's name")]
     value: Annotated[Line, argument("Its new value")]

@@ -20,6 +20,10 @@ rules.link_open = (tokens, at, _, { resolveLink }) => {
   return inside?.startsWith("#/") ? `<a href="${escapeHtml(inside)}">` : "<a>";
 };
 
+// A table that is wider than the page scrolls by itself, by keyboard too.
+rules.table_open = () => '<div class="scroller" tabindex="0"><table>';
+rules.table_close = () => "</table></div>";
+
 parser.core.ruler.push("fit_the_page", ({ tokens }) => {
   for (const token of tokens) {
     // Alignment comes as an inline style, which the page's policy forbids.
