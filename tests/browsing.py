@@ -26,12 +26,13 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000 / 3)
 def serving(folder, *words):
     """The process, and the one-time address that it printed."""
     command = [BIN / "margent", "gui", "--no-open", "--json", "--port", "0", *words]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, cwd=folder.path, env=folder.machine.env, **pipes) as server:
         try:
             yield server, json.loads(server.stdout.readline())["url"]
         finally:
-            for process in [*psutil.Process(server.pid).children(), server]:
+            children = psutil.Process(server.pid).children() if server.poll() is None else []
+            for process in [*children, server]:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.kill()
 

@@ -95,6 +95,7 @@ class Result(_Frame, tag=wire.RESULT, frozen=True):
     status: int = 0
     warning: str = ""
     plan: str = ""  # of a destructive operation: what to send back as `declaration.PLAN`
+    remarks: list[str] = []  # the lines of `text` that a caller which shows only `data` must tell
 
     def printed(self, as_json: bool) -> Printed:
         out = self.data if as_json else self.text.encode()

@@ -23,7 +23,7 @@ def test_forms_come_from_the_catalogue_ask_first_and_can_be_stopped(gui, shop):
     page = gui.open("commands", q="memory")
     assert_accessible(page)
     ops = offered.described()
-    wanted = [len(op["fields"]) - (op["effect"] == "destroys") for op in ops]
+    wanted = [len(op["fields"]) - (op["effect"] == "destroys") + (not op["local"]) for op in ops]
     assert page.evaluate(COUNT_CONTROLS, [op["name"] for op in ops]) == wanted
 
     def go(op, **params):

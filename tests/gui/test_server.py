@@ -64,7 +64,7 @@ def test_only_the_token_lets_in_and_the_cookie_alone_runs_nothing(shop):
         assert "in a terminal" in error({"op": "uninstall", "fields": {"yes": True}})
         assert "no operation" in error({"op": "lst"})
         assert "no field 'nope'" in error({"op": "ping", "fields": {"nope": 1}})
-        assert "is gone" in error({"op": "list", "folder": str(shop.path / "gone")})
+        assert "is gone" in error({"op": "mcp.disable", "folder": str(shop.path / "gone")})
 
         shop.write("tax.py", "RATE = 0.2\n")
         *progress, answer = map(

@@ -16,18 +16,20 @@ from margent_client.diagnosis import status as diagnosis_status
 from margent_client.gui import offered
 from margent_client.requests import request_for, send
 from margent_protocol import frames
+from margent_protocol.declaration import Effect
 from margent_protocol.errors import InputError, MargentError
 from margent_protocol.messages import last_line
 from margent_protocol.operations.health import Status
 
 Answer = frames.Result | frames.Failure
+_STREAMS: set[asyncio.Queue[bytes | None]] = set()
 _THREADS = ThreadPoolExecutor(32)  # they only wait, so the number of cores is no guide
 
 
 class Asked(msgspec.Struct, forbid_unknown_fields=True):
     op: str
     fields: dict[str, Any] = {}
-    instance: str | None = None
+    instance: str | None = None  # as --instance
     folder: str | None = None  # stands for the project, as a terminal's folder does
 
 
@@ -38,17 +40,27 @@ async def lines(asked: Asked) -> AsyncIterator[bytes]:
 
     def on_progress(message: str, done: int, total: int) -> None:
         line = _line({"progress": {"message": message, "done": done, "total": total}})
-        loop.call_soon_threadsafe(news.put_nowait, line)
+        with contextlib.suppress(RuntimeError):  # the server has stopped
+            loop.call_soon_threadsafe(news.put_nowait, line)
 
     work = loop.run_in_executor(_THREADS, _answer, asked, connection, request_id, on_progress)
     work.add_done_callback(lambda _: news.put_nowait(None))
+    _STREAMS.add(news)
     try:
         while line := await news.get():
             yield line
-        yield final_line(work.result())
+        if work.done():
+            yield final_line(work.result())
     finally:
+        _STREAMS.discard(news)
         if work.cancel():
             connection.cancel(request_id)
+
+
+def end_all() -> None:
+    """Ends each stream without an answer, which cancels its request."""
+    for news in _STREAMS:
+        news.put_nowait(None)
 
 
 def final_line(answer: Answer) -> bytes:
@@ -69,13 +81,11 @@ def _answer(
 ) -> Answer:
     try:
         op = offered.find(asked.op)
-        if asked.folder and not os.path.isdir(asked.folder):
-            raise InputError(f"the folder {asked.folder} is gone; choose another project")
         if op is Status:  # asked every few seconds, and the same in every folder
             overview, text, status = diagnosis_status.status(Status())
             return frames.Result(msgspec.json.encode(overview), text, status)
         if op.declared.local:
-            return _run_locally(asked)
+            return _run_locally(asked, op.declared.effect)
         request = request_for(op.declared.name, asked.fields, asked.instance)
     except MargentError as error:
         return frames.failure_of(error)
@@ -85,11 +95,14 @@ def _answer(
         return send(connection, request, on_progress)
 
 
-def _run_locally(asked: Asked) -> Answer:
+def _run_locally(asked: Asked, effect: Effect) -> Answer:
+    folder = asked.folder if asked.folder and os.path.isdir(asked.folder) else None
+    if asked.folder and not folder and effect is not Effect.READS:
+        raise InputError("this project's folder is gone; choose another project")
     done = subprocess.run(
         [sys.executable, "-P", "-m", "margent_client.gui.local_verb"],
         input=msgspec.json.encode([sys.argv[0], asked.op, asked.fields]),
-        cwd=asked.folder or None,
+        cwd=folder,
         capture_output=True,
     )
     if done.returncode:

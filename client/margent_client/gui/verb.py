@@ -1,6 +1,7 @@
 """`margent gui`: listen, say where, open the browser and serve."""
 
 import contextlib
+import os
 import signal
 import sys
 import threading
@@ -9,7 +10,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from margent_client.gui import shortcut
+from margent_client.gui import calls, shortcut
 from margent_client.gui.access import HEADERS, Access
 from margent_client.gui.app import application
 from margent_client.requests import current_folder
@@ -34,7 +35,9 @@ def run(op: Gui, instance: str | None, as_json: bool) -> frames.Result:
 
 
 def _serve(op: Gui, instance: str | None, as_json: bool) -> None:
-    app = application(instance)
+    # The variable chooses where the page opens. Passed on, it would overrule the margin.
+    usual = os.environ.pop("MARGENT_INSTANCE", "")
+    app = application(instance or (checked_name(usual) if usual else None))
     listener = _listen(op.port)
     access = Access(listener.port)
 
@@ -52,7 +55,8 @@ def _serve(op: Gui, instance: str | None, as_json: bool) -> None:
     if not op.no_open:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     policy = policy_for(access.key, listener.address, listener.port)
-    listener.serve(app, policy._replace(without_token=access.intercept, headers=HEADERS))
+    policy = policy._replace(without_token=access.intercept, headers=HEADERS)
+    listener.serve(app, policy, on_stop=calls.end_all)
 
 
 def _listen(port: int | None) -> Listener:

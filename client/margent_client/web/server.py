@@ -2,7 +2,9 @@
 
 import contextlib
 import ipaddress
+import signal
 import socket
+from collections.abc import Callable
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -11,6 +13,22 @@ from margent_client.web.gate import Gate, Policy
 from margent_protocol.errors import InputError
 
 _FAREWELL_SECONDS = 3  # an open event stream never ends by itself
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, on_stop: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._on_stop = on_stop
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        _die_on_ctrl_c()
+        self._on_stop()
+        await super().shutdown(sockets)
+
+
+def _die_on_ctrl_c() -> None:
+    """A second Ctrl-C ends the process at once, with no traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Listener:
@@ -35,8 +53,10 @@ class Listener:
         host = f"[{self.address}]" if ":" in self.address else self.address
         return f"http://{host}:{self.port}"
 
-    def serve(self, app: ASGIApp, policy: Policy) -> None:
-        """Serves until SIGINT or SIGTERM."""
+    def serve(
+        self, app: ASGIApp, policy: Policy, on_stop: Callable[[], None] = lambda: None
+    ) -> None:
+        """Serves until SIGINT or SIGTERM. `on_stop` then ends the answers that are under way."""
         config = uvicorn.Config(
             Gate(app, policy),
             log_level="warning",
@@ -47,4 +67,5 @@ class Listener:
             timeout_graceful_shutdown=_FAREWELL_SECONDS,
         )
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([self._socket])
+            _Server(config, on_stop).run([self._socket])
+        _die_on_ctrl_c()

@@ -6,7 +6,7 @@ import shlex
 from margent_daemon.admin import project_splits
 from margent_daemon.admin.backups.synced_restore import WITH_ITS_PROJECT
 from margent_daemon.admin.erasure import sweep
-from margent_daemon.projects import registry, sync_state
+from margent_daemon.projects import homes, registry, sync_state
 from margent_daemon.projects.registry import Checkout, Project, Use
 from margent_daemon.projects.resolver import Ignored, Unidentified
 from margent_daemon.runtime import plans
@@ -132,7 +132,7 @@ def instances(_: ops.Instances, call: Call) -> Reply[ops.InstanceList]:
     found = [
         ops.Instance(
             name,
-            [project.name for project in projects if project.instance == name],
+            [call.project_name(p.id) or "" for p in projects if p.instance == name],
             sum(map(os.path.getsize, stores.path_of(name).parent.glob("margent.db*"))),
         )
         for name in sorted(names)
@@ -193,7 +193,10 @@ def _current_instance(call: Call) -> str | None:
 
 def _shown(call: Call, project: Project) -> ops.Project:
     checkouts = registry.checkouts(call.registry(), "project = ?", project.id)
-    return ops.Project(project.id, project.name, project.instance, [c.root for c in checkouts])
+    name, folders = call.project_name(project.id), [checkout.root for checkout in checkouts]
+    folder = homes.present(call.registry(), project.id)
+    home = folder or homes.stand_in(call.core.data, project.id)
+    return ops.Project(project.id, name or "", project.instance, folders, home, bool(folder))
 
 
 def _copy(call: Call, source: Db, target: Db, project: str) -> int:

@@ -71,11 +71,6 @@ def without_checkout(db: Db) -> list[Checkout]:
     return [Checkout(p, "", use=Use.FILLED if p.claimed else Use.VISITED) for p in waiting]
 
 
-def project_name(db: Db, project_id: str) -> str | None:
-    name: str | None = db.execute("SELECT name FROM projects WHERE id = ?", (project_id,)).get
-    return name
-
-
 def save(db: Db, checkout: Checkout) -> None:
     db.execute("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?, ?)", checkout.project)
     db.execute(

@@ -60,7 +60,8 @@ def patterns(op: ops.Patterns, call: Call) -> Reply[ops.PatternList]:
 
 
 def _line(call: Call, pattern: ops.Pattern) -> str:
-    elsewhere = "" if pattern.project == call.checkout.project.name else f", in {pattern.project}"
+    is_here = pattern.project == call.project_name(call.checkout.project.id)
+    elsewhere = "" if is_here else f", in {pattern.project}"
     sessions = counted(pattern.sessions, "session")
     failed = f", failed {counted(pattern.failures, 'time')}" if pattern.failures else ""
     if pattern.works is False:

@@ -17,7 +17,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 from propcache.api import cached_property
 
-from margent_daemon.projects import registry
+from margent_daemon.projects import homes, namesakes, registry
 from margent_daemon.projects.registry import Checkout, Project, Use
 from margent_daemon.runtime.core import Core
 from margent_daemon.runtime.settings import Settings
@@ -90,6 +90,7 @@ class Call:
         self.caller = caller
         self.written: dict[str, Db] = {}
         self.has_redacted = False  # then the answer says so
+        self.remarks: list[str] = []  # the warnings among the lines of the answer's text
         self.has_failed = False  # in a part that the answer goes without
         self.can_write = True  # if not, a read goes without its tallies and new vectors
         self.patience = HOOKS_PATIENCE if caller.channel == "hook" else None
@@ -270,6 +271,10 @@ class Call:
         return self.chosen_instance or own
 
     def checkout_at(self, folder: str) -> Checkout:
+        if homes.STAND_INS in folder and (
+            absent := homes.stood_for(self.registry(), self.core.data, folder)
+        ):
+            return absent
         checkout = self.core.projects.of_folder(
             folder, self.home, is_hook=self.caller.channel == "hook"
         )
@@ -315,6 +320,8 @@ class Call:
         """Finds a project by name, id or folder. A name in this instance wins."""
         known = registry.projects(self.registry())
         named = [p for p in known if typed.casefold() in (p.name.casefold(), p.id) and p.claimed]
+        if not named and "/" in typed:
+            named = [project for project in known if self.project_name(project.id) == typed]
         if len(named) > 1:
             named = [project for project in named if project.instance == self.instance] or named
         if len(named) > 1:
@@ -336,7 +343,7 @@ class Call:
         return None if typed is None else self.project_named(typed).id
 
     def project_name(self, project_id: str | None) -> str | None:
-        return project_id and (registry.project_name(self.registry(), project_id) or project_id)
+        return project_id and (namesakes.name_of(self.registry(), project_id) or project_id)
 
     # The rest
 

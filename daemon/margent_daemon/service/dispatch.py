@@ -69,9 +69,9 @@ def refusal(request: frames.Asking, error: MargentError) -> Answer:
 
 def _without_secrets(result: frames.Result) -> frames.Result:
     """Redacts an answer that is to be kept, since it may quote its request."""
-    fields, text, *rest = msgspec.structs.astuple(result)
-    clean = redact_within(msgspec.json.decode(fields))
-    return frames.Result(msgspec.json.encode(clean), redact(text), *rest)
+    clean = redact_within(msgspec.json.decode(result.data))
+    data, remarks = msgspec.json.encode(clean), [*map(redact, result.remarks)]
+    return msgspec.structs.replace(result, data=data, text=redact(result.text), remarks=remarks)
 
 
 class Dispatcher:
@@ -267,12 +267,15 @@ class Dispatcher:
                 text += f"\nThe backup is {backup.path}"
         if call.has_redacted:
             text += f"\n{_REDACTION_NOTICE}"
+            call.remarks.append(_REDACTION_NOTICE)
+        # One that the handler overruled is not in the text.
+        remarks = [line for line in dict.fromkeys(map(printable, call.remarks)) if line in text]
         problems, stores = [*self._core.settings.load().problems], self._core.stores
         if stores.is_aside(GLOBAL):
             problems.append(str(stores.refusal(GLOBAL)))
         warning = "; ".join(problems)
         return frames.Result(
-            msgspec.json.encode(reply.result), text, reply.status, warning, call.plan
+            msgspec.json.encode(reply.result), text, reply.status, warning, call.plan, remarks
         )
 
     def _explained(self, doing: str, error: Exception) -> MargentError:

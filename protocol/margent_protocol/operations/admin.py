@@ -25,6 +25,8 @@ class Project(Struct):
     name: str
     instance: str
     folders: list[str]
+    home: str = ""  # the folder to ask from; without `has_folder`, a stand-in
+    has_folder: bool = True
 
 
 class ProjectList(Struct):

@@ -1,10 +1,10 @@
 import { Empty, Page, Problem } from "./lib/components.js";
 import { label } from "./lib/format.js";
 import { Overlays } from "./lib/overlays.js";
-import { currentPlace, loadPlaces, usePlace } from "./lib/place.js";
+import { catalogue, currentPlace, loadPlaces, usePlace } from "./lib/place.js";
 import { html, render, useEffect, useErrorBoundary, useState } from "./lib/preact.js";
 import { href, navigate, route, setParams, useRoute } from "./lib/route.js";
-import { outage } from "./lib/server.js";
+import { outage, recoveries } from "./lib/server.js";
 import { loadStyle, setTheme, theme } from "./lib/styling.js";
 
 // Each is views/NAME.js, whose default export is its component, and views/NAME.css.
@@ -22,26 +22,34 @@ const NotFound = () =>
     <//>
   <//>`;
 
+let hasLostFiles = false;
+
 async function loadView(name) {
   if (!GROUPS.flat().includes(name)) return NotFound;
   const [module] = await Promise.all([
     import(`./views/${name}.js`),
     loadStyle(`views/${name}.css`),
-  ]);
+  ]).catch((error) => {
+    hasLostFiles = true;
+    throw error;
+  });
   return module.default;
 }
 
 function View({ name, params }) {
   const [{ Loaded, failure }, setState] = useState({});
+  const trouble = outage.use();
   const [fault] = useErrorBoundary((error) => console.error(error));
   useEffect(() => {
     document.title = `${label(name)} · Margent`;
     scrollTo(0, 0);
+    const checked = loadPlaces(); // which also finds out whether the server has stopped
     loadView(name).then(
       (Loaded) => setState({ Loaded }),
-      (failure) => setState({ failure }),
+      (failure) => checked.then(() => setState({ failure })),
     );
   }, []);
+  if (failure && trouble) return html`<${Page} title=${label(name)} />`;
   const error = failure ?? fault;
   if (error) return html`<${Problem} error=${error} retry=${() => location.reload()} />`;
   return Loaded ? html`<${Loaded} params=${params} />` : html`<p aria-busy="true"></p>`;
@@ -54,6 +62,8 @@ const Choice = ({ name, value, options, onChoose }) =>
       ${options.map(([value, text = value]) => html`<option value=${value}>${text}</option>`)}
     </select>
   </div>`;
+
+const optionOf = ({ id, name, has_folder }) => [id, has_folder ? name : `${name} (no folder)`];
 
 function Margin() {
   const { view, params } = useRoute();
@@ -76,7 +86,7 @@ function Margin() {
       <${Choice}
         name="Project"
         value=${project?.id ?? ""}
-        options=${[["", "All projects"], ...projects.map(({ id, name }) => [id, name])]}
+        options=${[["", "All projects"], ...projects.map(optionOf)]}
         onChoose=${(project) => move({ instance, project })}
       />
     </div>
@@ -96,6 +106,8 @@ function App() {
   const { view, params } = useRoute();
   const { instance, project } = usePlace();
   const trouble = outage.use();
+  // A browser does not ask again for a module that failed to load.
+  useEffect(() => void (hasLostFiles && location.reload()), [recoveries.use()]);
   const skip = (event) => {
     event.preventDefault();
     document.querySelector("main").focus();
@@ -108,6 +120,8 @@ function App() {
     </main>
     <${Overlays} />`;
 }
+
+addEventListener("focus", () => catalogue.get() && loadPlaces()); // a terminal may have changed them
 
 addEventListener("keydown", (event) => {
   const isTyping = event.target.closest("input, textarea, select, dialog");

@@ -97,6 +97,7 @@ def reported(call: Call, db: Db, found: Stored) -> tuple[list[ops.Overlap], list
         _note_distinct(call, db, [found.record])
         return [], []
     lines = [f"{_WARNINGS[each.relation]}: {view.listed(each.memory)}" for each in alike]
+    call.remarks += lines
     return alike, [*lines, f"If this replaces it: margent forget {alike[0].memory.id}"]
 
 

@@ -1,8 +1,8 @@
 // Calling the catalogue's operations from views.
 import { toast } from "./overlays.js";
-import { catalogue, currentPlace, loadPlaces, usePlace } from "./place.js";
+import { catalogue, exists, loadPlaces, usePlace, whereFor } from "./place.js";
 import { useEffect, useState } from "./preact.js";
-import { exchange } from "./server.js";
+import { exchange, OperationError, recoveries } from "./server.js";
 import { store } from "./store.js";
 
 /** How many writes this page has asked for. */
@@ -11,18 +11,35 @@ export const writes = store(0);
 export const declarationOf = (op) =>
   catalogue.get().operations.find(({ name, verb }) => op === name || op === verb);
 
-/** The whole answer. After a write, every `useOperation` on the page loads again. */
-export async function answerTo(op, fields = {}, { instance, folder, ...options } = {}) {
-  const place = currentPlace();
-  const where = { instance: instance ?? place.instance, folder: folder ?? place.folder };
+const isWrite = (op) => declarationOf(op)?.effect !== "reads";
+
+async function answerFrom(where, op, fields, options) {
   try {
     return await exchange({ op, fields, ...where }, options);
   } finally {
-    if (declarationOf(op)?.effect !== "reads") {
+    if (isWrite(op)) {
       writes.set(writes.get() + 1);
       if (op !== "service.stop") loadPlaces(); // which would start the daemon again
     }
   }
+}
+
+/**
+ * The whole answer, in the chosen place, or in the `project` and `instance` of a row. After a write,
+ * its warnings are shown and every `useOperation` on the page loads again. A command's form says
+ * exactly `where`, and shows the warnings itself.
+ */
+export async function answerTo(op, fields = {}, options = {}) {
+  const where = options.where ?? whereFor(options);
+  if (options.where || !isWrite(op)) return answerFrom(where, op, fields, options);
+  // Naming an instance that was renamed meanwhile would make it anew.
+  if (where.instance && !(await exists(where.instance))) {
+    throw new OperationError({ message: `There is no instance ${where.instance} now.` });
+  }
+  const answer = await answerFrom(where, op, fields, options);
+  const warnings = [...answer.remarks, answer.warning].filter(Boolean);
+  if (warnings.length) toast(warnings.join("\n"), { tone: "warn" });
+  return answer;
 }
 
 /** The operation's result. Throws an OperationError. */
@@ -31,8 +48,8 @@ export const call = async (op, fields, options) => (await answerTo(op, fields, o
 /** For a button: the result, or null once a toast has shown the error. */
 export async function act(op, fields, { done, undo, ...options } = {}) {
   try {
-    const { data, warning } = await answerTo(op, fields, options);
-    if (done || warning) toast([done, warning].join(" ").trim(), { undo: undo?.bind(null, data) });
+    const data = await call(op, fields, options);
+    if (done) toast(done, { undo: undo?.bind(null, data) });
     return data;
   } catch (error) {
     toast(error.message, { tone: "bad" });
@@ -47,6 +64,7 @@ export async function act(op, fields, { done, undo, ...options } = {}) {
 export function useOperation(op, fields = {}, { everySeconds, once, ...options } = {}) {
   const { instance, folder } = usePlace();
   const written = writes.use();
+  const recovered = recoveries.use();
   const [round, setRound] = useState(0);
   const [state, setState] = useState({});
   const source = JSON.stringify([op, instance, folder, options]);
@@ -71,7 +89,7 @@ export function useOperation(op, fields = {}, { everySeconds, once, ...options }
       cancel.abort();
       clearTimeout(timer);
     };
-  }, [question, round, once || written]);
+  }, [question, round, once || written, recovered]);
 
   const { data, text, error } = question && state.source === source ? state : {};
   const isBehind = state.question !== question || (!everySeconds && state.round !== round);

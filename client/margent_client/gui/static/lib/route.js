@@ -1,4 +1,5 @@
 // Addresses are #/view?name=value. Opening one never changes anything that is stored.
+import { followHistory } from "./scrolling.js";
 import { store } from "./store.js";
 
 function read() {
@@ -9,7 +10,12 @@ function read() {
 
 export const route = store(read());
 export const useRoute = route.use;
-addEventListener("hashchange", () => route.set(read()));
+addEventListener("hashchange", arrive);
+
+function arrive() {
+  followHistory();
+  route.set(read());
+}
 
 /** A view's address, in the current instance and project unless `params` names others. */
 export function href(view, params = {}) {
@@ -20,8 +26,9 @@ export function href(view, params = {}) {
 }
 
 export function navigate(view, params, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", href(view, params));
-  route.set(read());
+  if (replace) history.replaceState(history.state, "", href(view, params));
+  else history.pushState(null, "", href(view, params));
+  arrive();
 }
 
 /** Changes some of the current view's parameters. An empty value removes one. */

@@ -4,10 +4,16 @@ import { store } from "./store.js";
 const given = document.querySelector("meta[name=key]");
 if (given.content) localStorage.setItem("key", given.content);
 given.remove();
-if (location.search) history.replaceState(null, "", `/${location.hash}`);
+if (location.search) history.replaceState(history.state, "", `/${location.hash}`);
 
 /** Why the server cannot be used, or null. */
 export const outage = store(null);
+/** How often it has come back. */
+export const recoveries = store(0);
+
+const STOPPED = "Margent has stopped. Run “margent gui”.";
+const RETRY_MS = 2000;
+setInterval(() => outage.get() && !document.hidden && fetchCatalogue().catch(() => {}), RETRY_MS);
 
 export class OperationError extends Error {
   constructor({ code, message }) {
@@ -21,20 +27,25 @@ function lost(message) {
   return new OperationError({ code: "unreachable", message });
 }
 
+function cutOff(error) {
+  throw error.name === "AbortError" ? error : lost(STOPPED);
+}
+
 async function request(path, options) {
   const headers = { Authorization: `Bearer ${localStorage.getItem("key")}` };
-  const response = await fetch(path, { ...options, headers }).catch((error) => {
-    throw error.name === "AbortError" ? error : lost("Margent has stopped. Run “margent gui”.");
-  });
+  const response = await fetch(path, { ...options, headers }).catch(cutOff);
   if (response.status === 401) throw lost("This session has ended. Run “margent gui”.");
   if (response.status === 413) throw new OperationError({ message: "That is over 4 MB." });
-  if (outage.get()) outage.set(null);
+  if (outage.get()) {
+    outage.set(null);
+    recoveries.set(recoveries.get() + 1);
+  }
   return response;
 }
 
 export const fetchCatalogue = async () => (await request("/api/catalogue")).json();
 
-/** Resolves to `{data, text, status, warning}`. Aborting the signal cancels the operation. */
+/** Resolves to `{data, text, status, warning, remarks}`. Aborting the signal cancels the operation. */
 export async function exchange(asked, { signal, onProgress } = {}) {
   const response = await request("/api/call", {
     method: "POST",
@@ -43,8 +54,8 @@ export async function exchange(asked, { signal, onProgress } = {}) {
   });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
-  let answer = { error: { message: "The answer was cut short." } };
-  for (let part; !(part = await reader.read()).done;) {
+  let answer = null;
+  for (let part; !(part = await reader.read().catch(cutOff)).done;) {
     const lines = part.value.split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop();
@@ -53,6 +64,7 @@ export async function exchange(asked, { signal, onProgress } = {}) {
       else answer = message;
     }
   }
+  if (!answer) throw lost(STOPPED);
   if (answer.error) throw new OperationError(answer.error);
   return answer;
 }

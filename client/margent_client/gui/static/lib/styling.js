@@ -27,8 +27,9 @@ export function useColors(...names) {
 const styles = {};
 
 export function loadStyle(path) {
-  return (styles[path] ??= new Promise((onload) => {
-    const link = { rel: "stylesheet", href: `/static/${path}`, onload, onerror: onload };
+  return (styles[path] ??= new Promise((onload, reject) => {
+    const onerror = () => reject(new Error(`${path} could not be loaded.`));
+    const link = { rel: "stylesheet", href: `/static/${path}`, onload, onerror };
     document.head.append(Object.assign(document.createElement("link"), link));
   }));
 }

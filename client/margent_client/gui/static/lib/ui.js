@@ -1,6 +1,7 @@
 // All that a view usually needs. Markdown and charts are imported where they are used.
 export * from "./components.js";
 export { useDraft } from "./drafts.js";
+export { Elsewhere } from "./elsewhere.js";
 export * from "./format.js";
 export * from "./operations.js";
 export { confirm, Dialog, toast } from "./overlays.js";

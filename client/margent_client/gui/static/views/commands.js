@@ -1,5 +1,6 @@
 import { catalogue } from "../lib/place.js";
 import {
+  Badge,
   declarationOf,
   Empty,
   href,
@@ -10,13 +11,15 @@ import {
   withCode,
 } from "../lib/ui.js";
 import { Command, Effect } from "./commands/command.js";
+import { runs } from "./commands/runs.js";
 
 const Entry = ({ op, q }) =>
   html`<li>
     <a href=${href("commands", { op: op.name, q })}>
       <span class="row"
         ><span class="mono commands-verb">${op.verb}</span>
-        ${op.effect === "destroys" && html`<${Effect} op=${op} />`}</span
+        ${op.effect === "destroys" && html`<${Effect} op=${op} />`}
+        ${runs.use()[op.name]?.progress && html`<${Badge} tone="info">running<//>`}</span
       >
       <span class="muted small">${withCode(op.description[0])}</span>
     </a>

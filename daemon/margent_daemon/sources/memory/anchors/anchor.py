@@ -56,14 +56,14 @@ def sourced(call: Call, body: MemoryBody, typed: str) -> Anchored:
     text = source.name + source.within
     body = replace(body, source=text or None, source_project=source.project, anchor=None)
     if source.path is None:
-        return Anchored(
-            body, (f"Not anchored: there is no file {source.name}." if source.project else "")
-        )
+        if source.project is None:
+            return Anchored(body)
+        return _warned(call, body, f"Not anchored: there is no file {source.name}.")
     try:
         file = SourceFile(source.path, source.name)
     except freshness.Unreadable as why:
-        return Anchored(body, f"Not anchored: {source.name} {why}.")
-    return _tied(body, file, _defined(call, file, body) or _chosen(file, body, source.within))
+        return _warned(call, body, f"Not anchored: {source.name} {why}.")
+    return _tied(call, body, file, _defined(call, file, body) or _chosen(file, body, source.within))
 
 
 def anchored_again(call: Call, body: MemoryBody) -> Anchored:
@@ -80,10 +80,10 @@ def anchored_again(call: Call, body: MemoryBody) -> Anchored:
     file = SourceFile(path, body.anchor.file)
     if not (_LINES.fullmatch(within) and body.anchor.passages):
         runs = _defined(call, file, body) or _chosen(file, body, within)
-        return _tied(body, file, runs or followed(file, body, body.anchor.passages))
+        return _tied(call, body, file, runs or followed(file, body, body.anchor.passages))
     runs = followed(file, body, body.anchor.passages)
     lines = file.span(range(runs[0].start, max(run.stop for run in runs)))
-    return _tied(replace(body, source=f"{file.name}:{lines}"), file, runs)
+    return _tied(call, replace(body, source=f"{file.name}:{lines}"), file, runs)
 
 
 def sourced_again(call: Call, body: MemoryBody, typed: str) -> Anchored:
@@ -176,13 +176,19 @@ def _runs(places: list[int]) -> list[range]:
     return [range(at, at + 1) for at in places]
 
 
-def _tied(body: MemoryBody, file: SourceFile, runs: list[range]) -> Anchored:
+def _tied(call: Call, body: MemoryBody, file: SourceFile, runs: list[range]) -> Anchored:
     anchor = Anchor(file.name, tuple(passages.passage_at(file.survey, run) for run in runs))
+    body = replace(body, anchor=anchor)
     if runs:
-        remark = f"Anchored to {file.name}:{','.join(map(file.span, runs))}."
-    else:
-        remark = (
-            f"No line of {file.name} seems to say this, so it goes stale only if the file goes. "
-            f"To name the lines, give the source as {file.name}:FIRST-LAST."
-        )
-    return Anchored(replace(body, anchor=anchor), remark)
+        return Anchored(body, f"Anchored to {file.name}:{','.join(map(file.span, runs))}.")
+    return _warned(
+        call,
+        body,
+        f"No line of {file.name} seems to say this, so it goes stale only if the file goes. "
+        f"To name the lines, give the source as {file.name}:FIRST-LAST.",
+    )
+
+
+def _warned(call: Call, body: MemoryBody, remark: str) -> Anchored:
+    call.remarks.append(remark)
+    return Anchored(body, remark)

@@ -1,11 +1,12 @@
+import { catalogue, projectAt } from "../../lib/place.js";
 import {
-  answerTo,
   Badge,
-  confirm,
+  Field,
   href,
   html,
   Page,
   Problem,
+  useDraft,
   useEffect,
   usePlace,
   useRef,
@@ -13,7 +14,9 @@ import {
   withCode,
 } from "../../lib/ui.js";
 import { Input, requestFrom } from "./fields.js";
+import { dropIfEnded, runs, start } from "./runs.js";
 
+const INSTANCE = "--instance";
 const TONES = { writes: "info", destroys: "bad" };
 
 export const Effect = ({ op }) => html`<${Badge} tone=${TONES[op.effect]}>${op.effect}<//>`;
@@ -37,47 +40,54 @@ const Answer = ({ text, data, warning }) =>
     </details>
   </section>`;
 
-/** Resolves to the answer, or to null if the user declined the plan. */
-async function carryOut(op, request, options) {
-  const isDestructive = op.effect === "destroys";
-  const asksFirst = isDestructive || (request.yes && request.dry_run === false);
-  if (!asksFirst) return answerTo(op.name, request, options);
-  const withoutEffect = isDestructive ? {} : { yes: false, dry_run: true };
-  const plan = await answerTo(op.name, { ...request, ...withoutEffect }, options);
-  const body = html`<pre>${plan.text}</pre>`;
-  const agreed = await confirm({
-    title: `Run “${op.verb}”?`,
-    body,
-    action: "Yes, do it",
-    danger: true,
-  });
-  return agreed ? answerTo(op.name, { ...request, yes: true }, options) : null;
+const InstanceOption = ({ value, onChoose }) =>
+  html`<${Field} label="Instance to name" hint="As --instance. Most commands need none.">
+    <input
+      name=${INSTANCE}
+      list="commands-instances"
+      autocomplete="off"
+      value=${value}
+      onInput=${({ target }) => onChoose(target.value)}
+    />
+    <datalist id="commands-instances">
+      ${usePlace().instances.map((name) => html`<option value=${name} />`)}
+    </datalist>
+  <//>`;
+
+/** Where a run is, as a terminal would say it. */
+function Whence({ folder, instance }) {
+  const project = projectAt(folder);
+  const from = project?.has_folder === false ? `${project.name} (no folder)` : html`<code>${folder}</code>`;
+  return html`<span class="muted small grow commands-whence">
+    From ${from}${instance ? html`, with <code>--instance ${instance}</code>` : project && `, in ${project.instance}`}
+  </span>`;
 }
 
 export function Command({ op, params }) {
-  const { instance, folder } = usePlace();
-  const [{ progress, answer, error, note }, setState] = useState({});
-  const running = useRef();
+  const { folder, instance: shown, working } = usePlace();
+  const { where: ran, progress, stop, answer, error, note } = runs.use()[op.name] ?? {};
+  const [draft, setDraft] = useDraft(`command ${JSON.stringify(params)}`, null);
+  const [typed] = useState(draft);
+  // No folder leads to an instance without projects, so `gui --instance` is passed on to it.
+  const isGiven = !working && shown === catalogue.get().instance;
+  const [named, setNamed] = useState(draft?.[INSTANCE] ?? (isGiven ? shown : ""));
+  const where = { folder, instance: (!op.local && named.trim()) || null };
   const outcome = useRef();
   const fields = op.fields.filter(({ name }) => name !== "yes" || op.effect !== "destroys");
-  useEffect(() => void scrollTo(0, 0), []);
+  useEffect(() => {
+    scrollTo(0, 0);
+    return () => dropIfEnded(op);
+  }, []);
 
   useEffect(() => {
-    if (running.current) outcome.current.scrollIntoView({ block: "nearest" });
+    if (ran) outcome.current.scrollIntoView({ block: "nearest" });
   }, [Boolean(progress)]);
 
+  const keep = ({ currentTarget }) => setDraft(Object.fromEntries(new FormData(currentTarget)));
   const run = async (event) => {
     event.preventDefault();
     if (progress) return;
-    const { signal } = (running.current = new AbortController());
-    const onProgress = (progress) => setState({ progress });
-    onProgress({});
-    try {
-      const answer = await carryOut(op, requestFrom(event.target, fields), { signal, onProgress });
-      setState(answer ? { answer } : { note: "Nothing was changed." });
-    } catch (error) {
-      setState(signal.aborted ? { note: "Stopped. What was already done stays." } : { error });
-    }
+    if (await start(op, where, () => requestFrom(event.target, fields))) setDraft(null);
   };
 
   return html`<div class="commands-one stack">
@@ -88,14 +98,15 @@ export function Command({ op, params }) {
         lead=${withCode(op.description.join(" "))}
         actions=${html`<${Effect} op=${op} />`}
       >
-        <form class="card stack" onSubmit=${run}>
-          ${fields.map((field) => html`<${Input} field=${field} given=${params[field.name]} />`)}
+        <form class="card stack" onSubmit=${run} onInput=${keep}>
+          ${fields.map((field) => html`<${Input} field=${field} given=${params[field.name]} typed=${typed} />`)}
+          ${!op.local && html`<${InstanceOption} value=${named} onChoose=${setNamed} />`}
           <div class="row">
             <button class="primary" aria-disabled=${String(Boolean(progress))}>
               ${op.effect === "destroys" ? "Show the plan" : "Run"}
             </button>
-            ${progress && !op.local && html`<button type="button" onClick=${() => running.current.abort()}>Stop</button>`}
-            <span class="muted small grow">In ${instance}, from <code>${folder}</code></span>
+            ${progress && !op.local && html`<button type="button" onClick=${stop}>Stop</button>`}
+            <${Whence} ...${ran && progress ? ran : where} />
           </div>
         </form>
         <div class="commands-outcome" ref=${outcome}>

@@ -46,16 +46,16 @@ function Control({ field, given }) {
 
 const isCheckbox = (field) => shapeOf(field).type === "boolean" && !shapeOf(field).enum;
 
-/** `given` is text from the address. It never ticks a box. */
-export function Input({ field, given }) {
+/** `given` is text from the address. It never ticks a box. `typed` is the form as it was left. */
+export function Input({ field, given, typed }) {
   const { name, description, required } = field;
   if (!isCheckbox(field)) {
     return html`<${Field} label="${label(name)}${required ? " *" : ""}" hint=${description}>
-      <${Control} field=${field} given=${given} />
+      <${Control} field=${field} given=${typed?.[name] ?? given} />
     <//>`;
   }
   return html`<label class="commands-check">
-    <input type="checkbox" name=${name} defaultChecked=${field.default} />
+    <input type="checkbox" name=${name} defaultChecked=${typed ? name in typed : field.default} />
     <span><strong>${label(name)}</strong> <span class="muted small">${description}</span></span>
   </label>`;
 }
