@@ -11,7 +11,8 @@ export async function agreedFields(op, fields, question, options) {
   const preview = "dry_run" in fields ? { yes: false, dry_run: true } : { yes: false };
   const shown = await answerTo(op, { ...fields, ...preview }, options);
   if (location.hash !== address) return null;
-  if (!(await confirm({ danger: true, ...question(shown) }))) return null;
+  const text = shown.text.replace(" Add --yes to do it.", "");
+  if (!(await confirm({ danger: true, ...question({ ...shown, text }) }))) return null;
   return { ...fields, yes: true, ...(shown.plan && { "@plan": shown.plan }) };
 }
 
