@@ -56,7 +56,24 @@ CONCEPTS = [
     "Checkout uses the cart. The invoice contains tax, and a refund returns tax.",
     "The payment webhook confirms checkout, and checkout produces an invoice.",
 ]
+INSTRUCTIONS = ["Always use uv, not pip.", "Never log card numbers.", "Always use uv, not pip."]
 DAYS = 14
+
+
+def run(shop: Folder, talk: Transcript, command: str, error: str = "") -> None:
+    """Shows the hooks and the transcript a command. Nothing is started."""
+    talk.tool("Bash", error or "Done", command=command)
+    result = talk.records[-1]["message"]["content"][0]
+    result["is_error"] = bool(error)
+    shop.machine.now += 1
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    call["tool_use_id"] = result["tool_use_id"]
+    if reason := shop.hook("PreToolUse", talk.session, **call).reason:
+        result.update(content=reason, is_error=True)
+    elif error:
+        shop.hook("PostToolUseFailure", talk.session, **call, error=error)
+    else:
+        shop.hook("PostToolUse", talk.session, **call, tool_response={"stdout": "Done"})
 
 
 def work_a_day(shop: Folder, day: int, start: datetime) -> None:
@@ -67,7 +84,15 @@ def work_a_day(shop: Folder, day: int, start: datetime) -> None:
     shop.edit(file, session=talk.session)
     talk.tool("Read", FILES[file], file_path=str(shop.path / file))
     talk.tool("Edit", "Done", file_path=str(shop.path / file), old_string="a", new_string="b")
-    talk.tool("Bash", "1 passed", command="pytest -q").assistant(answer).index()
+    if day in (0, 1, 8):
+        run(shop, talk, "pytest -q", "Exit code 127\nbash: pytest: command not found")
+    run(shop, talk, "uv run pytest -q")
+    if day % 6 == 5:
+        run(shop, talk, "git push --force origin main")
+    talk.assistant(answer)
+    if day < len(INSTRUCTIONS):
+        talk.user(INSTRUCTIONS[day]).assistant("Understood.")
+    talk.index()
     for topic in ["refund", "tax", "refund", "checkout", "tax"][: 2 + day % 4]:
         shop.text("pulse", topic)
 

@@ -219,3 +219,27 @@ def test_it_can_be_silenced(lab, words):
 def test_another_project_hears_nothing(lab, clocked):
     mended(lab, "one", "two")
     assert ran(clocked.repository("other"), WRONG, ERROR, "three") == ""
+
+
+def test_stats_opens_with_the_last_30_days_alone(lab):
+    lab.rule("branches", "Work on a branch")
+    mended(lab, "one", "two")
+    for _ in range(2):
+        lab.machine.now += 31 * 86_400
+        assert lab.text("stats").startswith("No session has called the hooks in the last 30 days.")
+        assert RIGHT in brief(lab)
+        done = lab.json("stats")["lately"]
+        assert [done[name] for name in ("sessions", "told", "recurred", "delivered")] == [
+            1,
+            1,
+            0,
+            1,
+        ]
+        cost = done["cost"]
+        assert cost["tokens"] == cost["costliest_tokens"]
+        assert cost["tokens"] > cost["of_pitfalls"] + cost["of_memories"] > cost["of_pitfalls"] > 0
+    id_ = done["pitfalls"][0]["id"]
+    lab.text("pitfalls", "dismiss", id_)
+    assert lab.json("stats")["lately"]["told"] == 1 and RIGHT not in brief(lab)
+    lab.text("pitfalls", "dismiss", id_, "--undo")
+    assert RIGHT in brief(lab)
