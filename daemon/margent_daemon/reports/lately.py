@@ -32,9 +32,11 @@ def report(call: Call) -> ops.Lately:
     return ops.Lately(
         days=_DAYS,
         sessions=call.registry().execute(query, (call.instance, since)).get,
+        distinct_pitfalls=len(told),
         told=sum(each.told for each in told),
         recurred=sum(each.recurred for each in told),
         pitfalls=told[:_MOST_LISTED],
+        distinct_memories=len(deliveries),
         delivered=sum(each.times for each in deliveries),
         deliveries=deliveries[:_MOST_LISTED],
         blocked=sum(each.outcome == "block" for each in stops),
@@ -49,9 +51,15 @@ def text(done: ops.Lately) -> str:
         return f"No session has called the hooks in the last {done.days} days."
     tokens = done.cost.tokens
     rows = [
-        ("  pitfalls", f"told {done.told:,}, recurred {done.recurred:,}"),
+        (
+            f"  {counted(done.distinct_pitfalls, 'pitfall')}",
+            f"told {done.told:,}, recurred {done.recurred:,}",
+        ),
         *((_line(each.command), pitfall_verbs.tally(each)) for each in done.pitfalls),
-        ("  rules and memories", f"delivered {done.delivered:,}"),
+        (
+            f"  {counted(done.distinct_memories, 'memory', 'memories')}",
+            f"delivered {done.delivered:,}",
+        ),
         *((_line(each.term), f"delivered {each.times:,}") for each in done.deliveries),
         ("  guard", f"blocked {done.blocked:,}, asked {done.asked:,}"),
         *((_line(each.subject), f"{each.outcome}: {each.rule}") for each in done.stops),

@@ -137,9 +137,11 @@ class Lately(Struct):
 
     days: int
     sessions: int
+    distinct_pitfalls: int
     told: int
     recurred: int  # failures in a session that had been told
     pitfalls: list[Pitfall]  # the most told first
+    distinct_memories: int
     delivered: int
     deliveries: list[Delivery]  # the most given first
     blocked: int

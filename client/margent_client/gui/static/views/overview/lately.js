@@ -1,16 +1,17 @@
 // What the hooks did lately. Each line leads to its evidence.
 import { Empty, href, html, number, plural, Section, Time } from "../../lib/ui.js";
-import { ProjectName, recurrences, tally } from "../pitfalls/parts.js";
+import { ProjectName, tally, withSpans } from "../pitfalls/parts.js";
 
 const OUTCOMES = { block: "Blocked", ask: "Asked you" };
 
 // The figures are the whole instance's, so a link leaves the chosen project.
 const link = (view, params) => href(view, { project: null, ...params });
 
-const Line = ({ to, isCode, title, children }) =>
+const Line = ({ to, isCode, title, note, children }) =>
   html`<li>
     <a class=${isCode ? "mono" : ""} href=${to} title=${title}>${title}</a>
     <span class="small muted">${children}</span>
+    ${note && html`<p class="small muted">${note}</p>`}
   </li>`;
 
 const Deed = ({ title, count, unit, detail, none, children }) =>
@@ -22,29 +23,34 @@ const Deed = ({ title, count, unit, detail, none, children }) =>
     ${count > 0 && html`<ul>${children}</ul>`}
   </section>`;
 
-const Pitfalls = ({ told, recurred, pitfalls }) =>
+const Pitfalls = ({ distinct_pitfalls: count, told, recurred, pitfalls }) =>
   html`<${Deed}
     title="Pitfalls"
-    count=${told}
-    unit=${told === 1 ? "pitfall told" : "pitfalls told"}
-    detail=${`In the sessions that had been told, the mistake ${recurrences(recurred)}.`}
+    count=${count}
+    unit=${count === 1 ? "pitfall told" : "pitfalls told"}
+    detail="${plural(told, "time")} in all. Failures after being told: ${number(recurred)}."
     none=${html`When a command fails as it did before, the agent hears${" "}
       <a href=${link("pitfalls")}>what worked</a>.`}
   >
     ${pitfalls.map(
       (each) =>
-        html`<${Line} isCode title=${each.command} to=${link("pitfalls", { id: each.id, of: each.project })}>
+        html`<${Line}
+          isCode
+          title=${each.command}
+          note=${withSpans(each.cure)}
+          to=${link("pitfalls", { id: each.id, of: each.project })}
+        >
           ${tally(each)}<${ProjectName} id=${each.project} />
         <//>`,
     )}
   <//>`;
 
-const Deliveries = ({ delivered, deliveries }) =>
+const Deliveries = ({ distinct_memories: count, delivered, deliveries }) =>
   html`<${Deed}
     title="Rules and memories"
-    count=${delivered}
-    unit=${delivered === 1 ? "rule or memory delivered" : "rules and memories delivered"}
-    detail="At a session’s start, with a prompt, or as a file was touched."
+    count=${count}
+    unit=${count === 1 ? "rule or memory delivered" : "rules and memories delivered"}
+    detail="${plural(delivered, "time")} in all, at a session’s start or when one applied."
     none=${html`<a href=${link("memories", { new: 1, kind: "rule" })}>Add a rule</a>, or accept one${" "}
       <a href=${link("review", { tab: "suggestion" })}>in your own words</a>.`}
   >
@@ -63,12 +69,18 @@ const Stops = ({ blocked, asked, stops }) =>
     unit="stopped by the guard"
     detail=${html`It blocked ${number(blocked)} and asked you about ${number(asked)}.${" "}
       <a href=${link("commands", { op: "guard.log" })}>The log</a>`}
-    none="It blocked no command or edit, and asked about none."
+    none=${html`No command or edit had to be blocked or put to you.${" "}
+      <a href=${link("commands", { op: "guard.rules" })}>What it watches for</a>`}
   >
     ${stops.map(
       ({ subject, outcome, reason, at, session, tool_use_id }) =>
-        html`<${Line} isCode title=${subject} to=${link("conversations", { session, call: tool_use_id })}>
-          <span title=${reason}>${OUTCOMES[outcome]} <${Time} at=${at} /></span>
+        html`<${Line}
+          isCode
+          title=${subject}
+          note=${withSpans(reason)}
+          to=${link("conversations", { session, call: tool_use_id })}
+        >
+          ${OUTCOMES[outcome]} <${Time} at=${at} />
         <//>`,
     )}
   <//>`;

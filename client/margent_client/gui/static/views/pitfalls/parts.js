@@ -8,11 +8,11 @@ export function ProjectName({ id }) {
   return own ? ` · ${own.label ?? own.name}` : null;
 }
 
-export const recurrences = (count) =>
-  count ? `recurred ${plural(count, "time")}` : "did not recur";
-
-export const tally = ({ told, recurred }) =>
-  told ? `Told ${plural(told, "time")}, ${recurrences(recurred)}` : "Not told yet";
+export function tally({ told, recurred }) {
+  if (!told) return "Not told lately";
+  const outcome = recurred ? `recurred ${plural(recurred, "time")}` : "did not recur";
+  return `Told ${plural(told, "time")}, ${outcome}`;
+}
 
 /** The daemon marks code with as many backticks as it takes. */
 export const withSpans = (text) =>
