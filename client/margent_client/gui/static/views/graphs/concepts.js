@@ -1,5 +1,6 @@
 // Concepts, documents, and the bridges between them.
 import {
+  Elsewhere,
   Empty,
   href,
   html,
@@ -36,6 +37,7 @@ const NoneYet = () =>
   html`<${Empty} title="No concepts yet" command='margent concepts add "payment gateway"'>
     Margent learns them from your conversations, and bridges to documents form as pulses find the
     two together. You can also <a href=${href("commands", { op: "concepts.add" })}>add one now</a>.
+    <${Elsewhere} of="concepts" />
   <//>`;
 
 const NoBridges = ({ node }) =>

@@ -1,5 +1,6 @@
 // What a change to a file or a symbol would reach.
 import {
+  Elsewhere,
   Empty,
   href,
   html,
@@ -53,6 +54,7 @@ function useWhileScanning(op, fields) {
 const NotScanned = () =>
   html`<${Empty} title="No code has been scanned here" command="margent scan .">
     <a href=${href("commands", { op: "scan" })}>Scan a project</a>, or choose one in the margin.
+    <${Elsewhere} of="code_files" />
   <//>`;
 
 const Central = ({ file, importers, names }) =>
