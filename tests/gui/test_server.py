@@ -5,6 +5,7 @@ import json
 import shlex
 import signal
 import subprocess
+import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 from urllib.request import urlopen
@@ -109,6 +110,15 @@ def test_odd_names_stay_text_in_each_launcher(machine):
     assert script.endswith('cd /d "C:\\R&D 100%%"\r\n"C:\\a b\\margent" "gui"\r\n')
     _, entry = launcher("linux", ["/a $b"], "/c\nExec=d", {})
     assert 'Exec="/a \\\\$b"\nPath=/c\\nExec=d\n' in entry
+
+
+def test_a_second_ctrl_c_prints_no_traceback(shop):
+    with serving(shop) as (server, url):
+        urlopen(url).close()
+        while server.poll() is None:
+            server.send_signal(signal.SIGINT)
+            time.sleep(0.01)
+        assert b"Traceback" not in server.stderr.read()
 
 
 def test_it_opens_the_browser_and_ends_on_ctrl_c(shop):

@@ -32,6 +32,8 @@ def current(call: Call, checkout: Checkout | None = None) -> View:
         raise Excluded(checkout.root, refusal)
     instance = scan.instance_with(call, checkout)
     if instance is None:
+        if not os.path.isdir(checkout.root):
+            raise NotScanned(f"the folder of {checkout.project.name} is not on this machine")
         if not scan.start_unasked(call, checkout):
             raise NotScanned(f"{checkout.root} has not been scanned. Run `margent scan` there.")
         call.core.jobs.wait_for("scan", _PATIENCE_SECONDS)

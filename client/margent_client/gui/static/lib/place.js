@@ -56,13 +56,13 @@ const asFolder = (path) => `${path.replaceAll("\\", "/")}/`; // as Windows spell
 const holdsStart = (root) => asFolder(catalogue.get().folder).startsWith(asFolder(root));
 const startRoot = ({ folders }) => folders.find(holdsStart) ?? "";
 const folderOf = (project) => startRoot(project) || project.home;
+const nearestFirst = (a, b) =>
+  startRoot(b).length - startRoot(a).length || b.has_folder - a.has_folder;
 const among = (projects, wanted) => projects.find(({ id, name }) => [id, name].includes(wanted));
 
 function placeOf(instance, chosen) {
   const projects = known.get().projects.filter((project) => project.instance === instance);
   const project = among(projects, chosen) ?? null;
-  const nearestFirst = (a, b) =>
-    startRoot(b).length - startRoot(a).length || b.has_folder - a.has_folder;
   const working = project ?? projects.toSorted(nearestFirst)[0] ?? null;
   return {
     instance,
@@ -97,8 +97,12 @@ export function whereFor({ instance, project, folder }) {
   };
 }
 
-export const projectAt = (folder) =>
-  known.get().projects.find(({ home, folders }) => [home, ...folders].includes(folder));
+/** The project of a folder that `currentPlace` gave. */
+export function projectAt(folder) {
+  const { projects } = known.get();
+  const exact = projects.find((project) => folderOf(project) === folder);
+  return exact ?? projects.filter(startRoot).sort(nearestFirst)[0];
+}
 
 /** Whether an instance is still there, as of now. */
 export async function exists(instance) {

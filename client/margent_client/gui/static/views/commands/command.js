@@ -57,10 +57,12 @@ const InstanceOption = ({ value, onChoose }) =>
 /** Where a run is, as a terminal would say it. */
 function Whence({ folder, instance }) {
   const project = projectAt(folder);
-  const from = project?.has_folder === false ? `${project.name} (no folder)` : html`<code>${folder}</code>`;
-  return html`<span class="muted small grow commands-whence">
-    From ${from}${instance ? html`, with <code>--instance ${instance}</code>` : project && `, in ${project.instance}`}
-  </span>`;
+  const isAbsent = project && !project.has_folder;
+  const from = isAbsent ? `${project.name} (no folder)` : html`<code>${folder}</code>`;
+  const within = instance
+    ? html`, with <code>--instance ${instance}</code>`
+    : project && `, in ${project.instance}`;
+  return html`<span class="muted small grow">From ${from}${within}</span>`;
 }
 
 export function Command({ op, params }) {
