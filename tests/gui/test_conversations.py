@@ -94,13 +94,22 @@ def test_a_long_conversation_is_found_by_any_words_and_remembered_whole(gui, sho
     sentence = f"Please make the exporter {'keep every single column and ' * 9}stop there."
     talk = Transcript(places.twin, "session-3").user(sentence).assistant("I will.")
     talk.time += timedelta(days=2)
-    talk.user("Commit it as fix(build): pin the linker").index()
+    talk.user("Commit it as fix(build): pin the linker").tool("Bash", command="touch blocked")
+    made = talk.records[-2]["message"]["content"][0]
+    talk.tool("Bash", command="ls").index()
+    shop.text("config", "set", "guard_commands.touch blocked*", "block")
+    asked = {"tool_name": "Bash", "tool_input": made["input"], "tool_use_id": made["id"]}
+    places.twin.hook("PreToolUse", session_id="session-3", **asked)
 
     page = gui.open("conversations", q="fix(build)")
     expect(page.locator(".talk-day")).to_contain_text("Mar 2, 2026 to Mar 4, 2026")
     page.locator(".talk-title").click()
     expect(page.locator(".talk-turn[aria-current]")).to_contain_text("pin the linker")
     expect(page.locator(".talk-date")).to_contain_text(["March 2", "March 4"])
+    page = gui.open("conversations", session="session-3", call=made["id"])
+    stopped = page.locator(".talk-turn[aria-current]")
+    expect(stopped.locator(".talk-words")).to_have_text("touch blocked")
+    expect(stopped.locator(".talk-notes")).to_contain_text("Blocked by the guard")
 
     page.get_by_role("link", name="Digest").click()
     quote = page.locator(".talk-quotes li").first

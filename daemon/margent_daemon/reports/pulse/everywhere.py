@@ -45,7 +45,7 @@ def find(op: ops.Find, call: Call) -> Reply[ops.Findings]:
         by_source.setdefault(finding.source, {}).setdefault(key, each)
     shown = [each for own in by_source.values() for each in [*own.values()][:limit]]
     result.findings = [finding for _, finding, _ in shown]
-    lines = [_line(finding, item) for _, finding, item in shown] or ["Nothing found."]
+    lines = [_line(finding, item) for _, finding, item in shown if item.says] or ["Nothing found."]
     lines += [f"Left out {each.source}: {each.reason}." for each in result.left_out]
     return Reply(result, "\n".join(lines), status=0 if shown else 1)
 

@@ -6,6 +6,7 @@ from margent_daemon.sources.conversations import prose
 from margent_daemon.store.database import Db
 
 _CUT = re.compile(r" ?…")
+_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)  # an answer quotes its question
 _CLUE_CHARS = 40
 
 
@@ -22,7 +23,8 @@ def whole(db: Db, uuid: str, quoted: str) -> str:
         "SELECT text FROM chat_messages WHERE session = ? AND n < ? AND kind = 'assistant'"
         " ORDER BY n DESC LIMIT 1"
     )
-    lines = [*prose.lines(text), *prose.lines(db.execute(query, (session, n)).get or "")]
+    texts = text, db.execute(query, (session, n)).get or ""
+    lines = [line for each in texts for line in prose.lines(_QUOTE_MARK.sub("", each))]
     sentences = [each for line in lines for each in prose.sentences(line.lstrip("# "))]
     parts, end = [], 0
     for cut in cuts:

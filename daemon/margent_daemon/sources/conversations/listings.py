@@ -37,6 +37,7 @@ _GROUPS = {
 _IS_SHELL = f"m.tool IN {tuple(sorted(SHELL_TOOLS))}"
 # A quoted phrase, or words joined by marks that FTS5 would take for syntax: pay/tax.py, x-api-key.
 _JOINED = re.compile(r'"[^"]*"|(?P<bare>[^\s"()*,]*[^\w\s"()*,][^\s"()*,]*)')
+_OPERATOR = re.compile(r"\b(?:AND|OR|NOT|NEAR)\b")
 
 
 class _Population(NamedTuple):
@@ -139,21 +140,24 @@ def _fitting(
     if path is not None:
         chosen = selection.touching(call, chosen, path, whole_sessions=False)
     if match is not None:
-        chosen = matching(chosen, match)
+        chosen = matching(chosen, match, is_strict=bool(_OPERATOR.search(match)))
     return _Population(sources, selection.readable(call, [db for _, db in sources], chosen))
 
 
-def matching(chosen: Selection, typed: str) -> Selection:
+def matching(chosen: Selection, typed: str, *, is_strict: bool = False) -> Selection:
+    """Selects by FTS5 syntax. What is not that is taken as words, unless it `is_strict`."""
     condition = "m.n IN (SELECT rowid FROM chat_words WHERE chat_words MATCH ?)"
-    return chosen.where(condition, _expression(typed))
+    return chosen.where(condition, _expression(typed, is_strict))
 
 
-def _expression(typed: str) -> str:
+def _expression(typed: str, is_strict: bool) -> str:
     if not typed.strip():
         raise InputError("--match is empty")
     try:
         return questions.explicit(_JOINED.sub(lambda m: f'"{m[0]}"' if m["bare"] else m[0], typed))
-    except InputError:  # so its marks are only punctuation, as in fix(build)
+    except InputError:
+        if is_strict:
+            raise
         return " ".join(f'"{indexed_phrase(word)}"' for word in typed.split())
 
 

@@ -144,5 +144,5 @@ def _outcome(change: str, memory: ops.Memory, superseded: str | None) -> str:
 
 def promote(op: Promote, call: Call) -> Reply[Added]:
     quote = decisions.decision(call, op.id)
-    source = f"conversation {quote.session} on {day_of(quote.at)}"
-    return add(Add(op.term or quote.text, quote.text, "decision", source=source), call)
+    source = f"conversation {quote.session} on {day_of(quote.at)}, message {quote.uuid}"
+    return add(Add(op.term or quote.text, quote.whole, "decision", source=source), call)

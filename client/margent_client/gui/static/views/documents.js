@@ -1,6 +1,7 @@
 // #/documents?file=&of=&node=&line= opens a file of a project: at that section if it is still there,
 // or else at that line. Either file or node is enough. ?q= filters the tree.
 import {
+  Elsewhere,
   Empty,
   href,
   html,
@@ -21,6 +22,7 @@ const NoneYet = () =>
   html`<${Empty} title="No documents are indexed" command="margent index-docs docs">
     <a href=${href("commands", { op: "index-docs" })}>Index a folder</a> of Markdown,
     reStructuredText, HTML, notebooks or PDFs, and Margent keeps it current.
+    <${Elsewhere} of="documents" />
   <//>`;
 
 const NoneOpen = ({ total }) =>

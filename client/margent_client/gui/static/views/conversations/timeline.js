@@ -1,5 +1,6 @@
 import {
   Badge,
+  Elsewhere,
   Empty,
   href,
   html,
@@ -66,6 +67,7 @@ const NoneYet = () =>
   html`<${Empty} title="No conversations yet" command="margent index-chat">
     New sessions appear here once the hooks are installed. To bring in earlier ones,${" "}
     <a href=${href("commands", { op: "index-chat" })}>read your hosts' transcripts</a>.
+    <${Elsewhere} of="conversations" />
   <//>`;
 
 export function Timeline({ q, page }) {
