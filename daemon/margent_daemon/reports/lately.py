@@ -83,7 +83,7 @@ def _deliveries(call: Call, since: str) -> tuple[list[ops.Delivery], int]:
         (call.instance, since),
     )
     found, total, own = [], 0, [*memory_stores(call)]
-    for id_, instance, times, tokens, session, _ in rows.fetchall():
+    for id_, instance, times, tokens, session, _ in rows:
         stores = [*own, *call.stores(instance)]
         named = (memory for _, db in stores for memory in MEMORIES.starting_with(db, id_, 1))
         if memory := next(named, None):  # else a todo, a pitfall, or erased

@@ -228,3 +228,14 @@ def test_an_ignored_folder_teaches_nothing_and_can_run_index_chat(clocked, lab):
     Transcript(private).user("never push to main").write()
     assert private.json("index-chat")["messages"] == 0
     assert listed(lab) == []
+
+
+def test_an_undone_dismissal_outlasts_an_earlier_copy_of_it(lab, tmp_path):
+    Transcript(lab).user("Always use uv, not pip.").index()
+    (suggestion,) = lab.json("suggestions")["suggestions"]
+    lab.text("suggestions", "dismiss", suggestion["id"])
+    lab.text("export", tmp_path / "earlier.jsonl")
+    lab.machine.now += 1
+    lab.text("suggestions", "dismiss", suggestion["id"], "--undo")
+    lab.text("import", tmp_path / "earlier.jsonl")
+    assert lab.json("suggestions")["suggestions"] == [suggestion]

@@ -19,7 +19,7 @@ import { ProjectName, tally, withSpans } from "./pitfalls/parts.js";
 const EVERY = 100_000;
 // Each state's title, and what it means.
 const STATES = {
-  active: ["Active", "Agents hear what worked as one fails, and of the commonest at their start."],
+  active: ["Active", "When one fails again, the agent hears what worked. Sessions start with the commonest."],
   retired: ["Retired", "The failing form has worked since. These return if it fails again."],
   dismissed: ["Dismissed", "Agents are never told of these."],
 };

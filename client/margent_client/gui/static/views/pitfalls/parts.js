@@ -5,7 +5,7 @@ import { html, plural, usePlace } from "../../lib/ui.js";
 export function ProjectName({ id }) {
   const { projects } = usePlace();
   const own = projects.length > 1 && projects.find((project) => project.id === id);
-  return own ? ` · ${own.label ?? own.name}` : null;
+  return own ? ` · ${own.name}` : null;
 }
 
 export function tally({ told, recurred }) {

@@ -1,5 +1,5 @@
 // What the user told an agent, to make a rule of or to dismiss, with one key each.
-import { act, href, html, useEffect, useRef, useState } from "../../lib/ui.js";
+import { act, href, html, toast, useEffect, useRef, useState } from "../../lib/ui.js";
 import { takeBack } from "../memories/changes.js";
 import { ProjectName } from "../pitfalls/parts.js";
 
@@ -8,9 +8,9 @@ const STEPS = { j: 1, k: -1 };
 const reopen = ({ id }) => act("suggestions.dismiss", { id, undo: true }, { done: "Undone." });
 
 async function unlearn(suggestion, { id, memory, change }) {
-  const isGone =
-    change === "unchanged" || (await (change === "added" ? act("forget", { id }) : takeBack(memory)));
-  return isGone && reopen(suggestion);
+  const drop = () =>
+    change === "added" ? act("forget", { id, revision: memory.revision }) : takeBack(memory);
+  if (change === "unchanged" || (await drop())) await reopen(suggestion);
 }
 
 const CHOICES = {
@@ -30,6 +30,7 @@ export function useTriage(suggestions) {
   const [at, setAt] = useState(0);
   const taken = useRef(new Set()).current; // listed until the queue has loaded again
   const undos = useRef([]).current;
+  for (const id of taken) if (!suggestions.some((each) => each.id === id)) taken.delete(id);
   const place = Math.min(at, suggestions.length - 1);
   const current = suggestions[place];
 
@@ -38,12 +39,13 @@ export function useTriage(suggestions) {
     taken.add(suggestion.id);
     const { op, done, undo } = CHOICES[key];
     const undoOnce = async () => {
-      if (!undos.includes(undoOnce)) return;
+      if (!undos.includes(undoOnce)) return toast("That is already undone.");
       undos.splice(undos.indexOf(undoOnce), 1);
       taken.delete(suggestion.id);
       await undo(suggestion, result);
     };
-    const result = await act(op, { id: suggestion.id }, { done, undo: undoOnce });
+    const { id, project } = suggestion;
+    const result = await act(op, { id }, { done, undo: undoOnce, project });
     if (result) undos.push(undoOnce);
     else taken.delete(suggestion.id);
   }
