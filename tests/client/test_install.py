@@ -207,6 +207,15 @@ def test_a_terminal_is_asked_about_the_allow_rule_and_the_memories(machine, home
     assert not machine.data.exists()
 
 
+def test_a_terminal_is_asked_before_a_store_is_salvaged(machine, shop):
+    shop.add("port", "5433")
+    shop.text("backup")
+    shop.text("service", "stop")
+    (machine.data / "shop/margent.db").write_bytes(b"junk" * 999)
+    assert "Done: salvage the damaged store shop" in on_terminal(machine, "y\n", "repair")
+    assert shop.answer("port") == "5433"
+
+
 def test_a_first_line_that_pip_wrote_with_a_space_is_mended(machine, monkeypatch):
     folder = machine.folder("it's my env")
     (python := folder.path / "python").symlink_to(sys.executable)
