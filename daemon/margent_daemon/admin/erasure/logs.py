@@ -44,7 +44,8 @@ _STATEMENTS = {
     "gaps": """DELETE FROM gaps WHERE last_asked < :before OR project = :project OR quotes(text)
         OR text IN (SELECT value FROM json_each(:questions))""",
     "gaps_answered": f"""DELETE FROM gaps_answered WHERE last_asked < :before OR project = :project
-        OR quotes(text) OR memory IN {_RECORDS}""",
+        OR quotes(text) OR memory IN {_RECORDS}
+        OR text IN (SELECT value FROM json_each(:questions))""",
     "chat_uses": "DELETE FROM chat_uses WHERE quotes(text)",
     "chat_commands": f"""INSERT OR IGNORE INTO chat_erased
         SELECT {TOMBSTONE} FROM chat_commands WHERE quotes(command, error);
@@ -79,11 +80,12 @@ def erase(db: Db, clues: Clues) -> bool:
 
 def _questions_about(db: Db, texts: Sequence[str]) -> list[str]:
     """The unanswered questions that share at least half of their words with one of the texts."""
-    if not (texts and db.table_exists("main", "gaps")):
+    tables = [table for table in ("gaps", "gaps_answered") if db.table_exists("main", table)]
+    if not (texts and tables):
         return []
     sizes: dict[str, int] = {}
     by_word = defaultdict[str, list[str]](list)
-    for (question,) in db.execute("SELECT DISTINCT text FROM gaps"):
+    for (question,) in db.execute(" UNION ".join(f"SELECT DISTINCT text FROM {t}" for t in tables)):
         sizes[question] = len(words := words_in(question) - STOP_WORDS)
         for word in words:
             by_word[word].append(question)

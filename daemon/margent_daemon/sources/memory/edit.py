@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.lookup import Found
 from margent_daemon.sources.memory import (
+    answered_gaps,
     fields,
     gaps,
     ids,
@@ -129,6 +130,7 @@ def _put_in_state(
         if state == State.LIVE:
             refuse_twin(db, record, record.body)
         record = permissions.revise(call, db, record, change, state=state)
+        answered_gaps.reopen(call, found)
     return view.shown(call, Found(found.instance, record))
 
 

@@ -6,12 +6,12 @@ import msgspec
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.search import questions as search_questions
+from margent_daemon.sources.memory import answered_gaps
 from margent_daemon.sources.memory.body import MemoryBody
 from margent_daemon.sources.memory.query import candidates, verdicts
 from margent_daemon.sources.memory.query.candidates import THOROUGH, Search
 from margent_daemon.sources.memory.view import Stored
 from margent_daemon.store import portable
-from margent_daemon.store.database import AMONG
 from margent_daemon.text import thesaurus
 from margent_daemon.text.clock import day_of
 from margent_daemon.text.grammar import Part, tokens_of
@@ -73,10 +73,11 @@ def close_answered(call: Call, found: Stored) -> list[str]:
         return any(verdict.is_sure for verdict in verdicts.ranking(text, search, new))
 
     closed = [*filter(is_answered, questions)]
+    answers = dict.fromkeys(closed, found.record.id)
     if closed and found.instance == call.instance:
-        _close(call, closed)
+        answered_gaps.close(call, answers)
     elif closed:  # an instance's store may not be taken after `global`
-        call.bookkeeping(lambda own: _close(own, closed))
+        call.bookkeeping(lambda own: answered_gaps.close(own, answers))
     return closed
 
 
@@ -89,8 +90,13 @@ def list_(op: ops.Gaps, call: Call) -> Reply[ops.GapList]:
     # An edit, an alias or a global memory may have answered one since.
     shown = open_gaps(call, project)[: op.limit]
     asked = [text for gap in shown for text in [gap.text, *gap.also_asked][:_WORDINGS_CHECKED]]
-    if closed := [text for text in asked if verdicts.answer_among(verdicts.asked(call, text)[1])]:
-        call.bookkeeping(lambda own: _close(own, closed))
+    closed = {
+        text: answer.fit.candidate.load().record.id
+        for text in asked
+        if (answer := verdicts.answer_among(verdicts.asked(call, text)[1]))
+    }
+    if closed:
+        call.bookkeeping(lambda own: answered_gaps.close(own, closed))
     found = [g for g in open_gaps(call, project) if {g.text, *g.also_asked}.isdisjoint(closed)]
     gaps = found[: op.limit]
     wordings = [gist(" | ".join([gap.text, *gap.also_asked]), _QUESTION_CHARS) for gap in gaps]
@@ -105,7 +111,7 @@ def dismiss(op: ops.GapsDismiss, call: Call) -> Reply[ops.Gap]:
     project = call.narrowed_to(op.project)
     for gap in open_gaps(call, project):
         if key_of(op.text) in map(key_of, [gap.text, *gap.also_asked]):
-            _close(call, [gap.text], project)
+            _drop(call, gap.text, project)
             return Reply(gap, f"Dismissed: {gap.text}")
     raise NotFoundError(f"{op.text!r} is not among the questions that `margent gaps` shows")
 
@@ -163,9 +169,9 @@ def _usual_form(word: Word) -> str:
     return min([word.stem, *(form for form in related if related[form] == thesaurus.SAME)])
 
 
-def _close(call: Call, questions: list[str], project: str | None = None) -> None:
+def _drop(call: Call, question: str, project: str | None) -> None:
     call.write(call.instance).execute(
-        f"DELETE FROM gaps WHERE subject IN (SELECT subject FROM gaps WHERE text {AMONG})"
+        "DELETE FROM gaps WHERE subject IN (SELECT subject FROM gaps WHERE text = ?)"
         " AND coalesce(project = ?, 1)",
-        (json.dumps(questions), project),
+        (question, project),
     )

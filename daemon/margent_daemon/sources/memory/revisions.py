@@ -7,7 +7,15 @@ import msgspec
 
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.runtime.lookup import Found
-from margent_daemon.sources.memory import edit, fields, ids, overlaps, permissions, view
+from margent_daemon.sources.memory import (
+    answered_gaps,
+    edit,
+    fields,
+    ids,
+    overlaps,
+    permissions,
+    view,
+)
 from margent_daemon.sources.memory.body import MemoryBody
 from margent_daemon.sources.memory.index import MEMORIES
 from margent_daemon.sources.memory.secrets import WITHHELD, is_kept_from, is_secret
@@ -76,6 +84,7 @@ def undo(op: ops.Undo, call: Call) -> Reply[ops.Memory]:
             words = ["undo", record.id, "--to", target.id]
             raise permissions.refusal(call, "that version holds what looks like a secret", *words)
         record = permissions.revise(call, db, record, "reverted", body, state)
+        answered_gaps.reopen(call, found)  # `gaps` closes again those that it still answers
     found = Found(found.instance, record)
     warnings = overlaps.reported(call, db, found)[1] if state == State.LIVE else []
     memory = view.shown(call, found)

@@ -1,5 +1,9 @@
 """A change that names the revision it is based on never overwrites a later one."""
 
+import pytest
+
+from harness import eventually
+
 
 def test_a_stale_revision_is_refused(lab):
     id_ = lab.add("port", "5432")
@@ -32,3 +36,21 @@ def test_of_a_pair_one_stays(lab):
     lab.text("forget", older, "--keeping", newer)
     assert "so this one stays" in lab.error("forget", newer, "--keeping", older)
     assert [memory["id"] for memory in lab.json("list")["memories"]] == [newer]
+
+
+@pytest.mark.parametrize("where", [[], ["--global"]])
+def test_taking_an_answer_back_reopens_its_gap(lab, where):
+    def gaps():
+        return [(gap["text"], gap["count"]) for gap in lab.json("gaps")["gaps"]]
+
+    question = "Who feeds the tapir?"
+    lab.run("query", question)
+    eventually(lambda: gaps() == [(question, 1)])
+    id_ = lab.add(question, "The night keeper", *where)
+    assert gaps() == []
+    lab.text("forget", id_)
+    eventually(lambda: gaps() == [(question, 1)])
+    lab.text("unforget", id_)
+    assert gaps() == []
+    lab.text("undo", id_)
+    eventually(lambda: gaps() == [(question, 1)])

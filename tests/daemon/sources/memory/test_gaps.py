@@ -24,7 +24,6 @@ def test_an_answer_closes_its_gap_and_no_neighbour(lab, options):
     lab.answer("staging db port")
     added = lab.json("add", "--term", "production database port", "--value", "6432", *options)
     assert added["closed_gaps"] == ["prod db port"]
-    lab.text("forget", added["id"])
     assert gaps(lab) == {"staging db port": 1}
 
 
