@@ -26,7 +26,7 @@ def test_a_memory_from_its_first_word_to_its_erasure(gui, shop):
     form.get_by_label("Kind").select_option("rule")
     assert_accessible(page)
     page.keyboard.press("Escape")
-    press(page.get_by_role("dialog", name="Discard"), "Cancel")
+    press(page, "New memory")
     press(form, "Remember")
     expect(detail).to_contain_text("Use integer cents")
     (stored,) = shop.json("list")["memories"]

@@ -1,5 +1,6 @@
 import { moveByArrows } from "../lib/arrows.js";
 import {
+  Elsewhere,
   Empty,
   href,
   html,
@@ -98,6 +99,7 @@ function Nothing({ params, state }) {
   return html`<${Empty} title="No memories yet" command="margent rules import .">
     <a href=${href("memories", { new: 1 })}>Write the first one</a>, ask your agent to remember
     something, or bring in the rule files that you have.
+    <${Elsewhere} of="memories" />
   <//>`;
 }
 

@@ -1,6 +1,15 @@
 // One click stores a passage. A note then offers a better term, as a browser's bookmark does.
-import { Field, href, html, toast, useLayoutEffect, useRef, useState } from "../../lib/ui.js";
-import { change, folderOf, remember } from "../memories/changes.js";
+import {
+  Field,
+  href,
+  html,
+  toast,
+  useDraft,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "../../lib/ui.js";
+import { change, remember } from "../memories/changes.js";
 import { sourceOf } from "./source.js";
 
 const TERM_CHARS = 160;
@@ -25,6 +34,7 @@ export function selectedIn(element) {
 
 function Stored({ memory, message, undo, onClose }) {
   const form = useRef();
+  const [typed, setTyped] = useDraft(`term ${memory.id}`, memory.term);
   useLayoutEffect(() => {
     form.current.showPopover();
     form.current.elements.term.select();
@@ -32,8 +42,10 @@ function Stored({ memory, message, undo, onClose }) {
   const close = () => form.current?.hidePopover();
   const rename = async (event) => {
     event.preventDefault();
-    const term = event.target.elements.term.value.trim();
-    if (term === memory.term || (await change(memory, "edit", "Saved.", { term }))) close();
+    const term = typed.trim();
+    if (term !== memory.term && !(await change(memory, "edit", "Saved.", { term }))) return;
+    setTyped(null);
+    close();
   };
   return html`<form
     class="card stack talk-stored"
@@ -46,7 +58,14 @@ function Stored({ memory, message, undo, onClose }) {
   >
     <p>${message} <a href=${href("memories", { id: memory.id })}>Open it</a></p>
     <${Field} label="Term">
-      <input name="term" required autofocus maxlength="1000" defaultValue=${memory.term} />
+      <input
+        name="term"
+        required
+        autofocus
+        maxlength="1000"
+        value=${typed}
+        onInput=${({ target }) => setTyped(target.value)}
+      />
     <//>
     <div class="row end">
       ${undo && html`<button type="button" onClick=${() => undo().then(close)}>Undo</button>`}
@@ -60,9 +79,9 @@ export function useRemembering(session) {
   const [stored, setStored] = useState(null);
   const keep = async ({ text, at, uuid, as: kind = "fact" }) => {
     const source = sourceOf(session.id, at, uuid);
-    const folder = folderOf(({ id }) => id === session.project_id);
+    const fields = { kind, term: termOf(text), value: text, source };
     try {
-      setStored(await remember({ kind, term: termOf(text), value: text, source }, folder));
+      setStored(await remember(fields, session.project_id));
     } catch (error) {
       toast(error.message, { tone: "bad" });
     }

@@ -1,6 +1,6 @@
 // Changes to a memory, each with a toast that can take it back.
-import { currentPlace } from "../../lib/place.js";
-import { act, call, confirm } from "../../lib/ui.js";
+import { act, askFirst, call, toast } from "../../lib/ui.js";
+import { prevails, revise } from "./clashes.js";
 
 const OUTCOMES = {
   added: "Remembered.",
@@ -9,59 +9,69 @@ const OUTCOMES = {
   reinforced: "Reinforced a preference that says the same.",
   unchanged: "That was already stored.",
 };
+const OVERRULINGS = { edit: "Save mine", forget: "Forget it anyway", undo: "Go back anyway" };
 
-/** The folder against which a project's paths are read. */
-export function folderOf(isWanted) {
-  const { projects, working, folder } = currentPlace();
-  return working && isWanted(working) ? folder : (projects.find(isWanted)?.folders[0] ?? folder);
+/** As `revise`, and then says so with an Undo. Gives the memory, or null if nothing was done. */
+export async function save(memory, op, done, fields = {}) {
+  const revised = await revise(memory, op, fields, OVERRULINGS[op] ?? "Go on anyway");
+  if (!revised) return null;
+  const { before, after } = revised;
+  toast(done, after.revision === before.revision ? {} : { undo: () => takeBack(after) });
+  return after;
 }
 
-export const homeOf = (memory) => folderOf(({ name }) => name === memory.project);
-
-/** Undoes the one change that made this version, whatever has happened since. */
-export const takeBack = ({ id, revision }) =>
-  act("undo", { id, change: revision }, { done: "Undone." });
-
-/** Stores a memory. Gives it, what to tell the user, and the way back if anything changed. */
-export async function remember(fields, folder) {
-  const { id, memory, change, overlaps } = await call("add", fields, { folder });
-  const undo = () =>
-    change === "added" ? act("forget", { id }, { done: "Undone." }) : takeBack(memory);
-  const alike = overlaps.map(
-    ({ relation, memory }) =>
-      `It ${relation === "duplicate" ? "is much like" : "may contradict"} “${memory.term}”.`,
-  );
-  const message = [OUTCOMES[change], ...alike.slice(0, 1)].join(" ");
-  return { memory, message, undo: change === "unchanged" ? undefined : undo };
+function toastFailure(error) {
+  toast(error.message, { tone: "bad" });
+  return null;
 }
 
-export function change(memory, op, done, fields = {}) {
-  const undo = (result) => result.revision !== memory.revision && takeBack(result);
-  return act(op, { id: memory.id, ...fields }, { done, undo, folder: homeOf(memory) });
+/** `save` for a button, whose errors are toasts too. */
+export const change = (...given) => save(...given).catch(toastFailure);
+
+/** Undoes the one change that made this version. Gives the memory, or null if it stands. */
+export async function takeBack(memory, op = "undo", fields = { change: memory.revision }) {
+  const revised = await revise(memory, op, fields, "Undo anyway").catch(toastFailure);
+  if (revised) toast("Undone.");
+  return revised && revised.after;
+}
+
+/**
+ * Stores a memory in a project, and asks before it replaces another. Gives it, what to tell the
+ * user, and the way back if anything changed; or null if the user declines.
+ */
+export async function remember(fields, project, replaces = "") {
+  const { memory, change } = await call("add", { ...fields, replaces }, { project });
+  if (change === "refused") {
+    const question = { title: `Replace “${memory.term.slice(0, 60)}”?`, action: "Replace" };
+    const source = fields.value.trim() === memory.value ? memory.source : null;
+    const isAgreed = await prevails({ ...memory, source, ...fields }, memory, question);
+    return isAgreed ? remember(fields, project, memory.revision) : null;
+  }
+  const undo = () => (change === "added" ? takeBack(memory, "forget", {}) : takeBack(memory));
+  return { memory, message: OUTCOMES[change], undo: change === "unchanged" ? undefined : undo };
 }
 
 export const forget = (memory) => change(memory, "forget", "Forgotten.");
+
+export const keepOnly = (kept, other) =>
+  change(other, "forget", "Forgotten.", { keeping: kept.id });
 
 export const bringBack = (memory) => change(memory, "unforget", "Brought back.");
 
 export const vouchFor = (memory) => change(memory, "confirm", "Confirmed.");
 
 /** Muting a shared memory makes no revision, so its opposite is the way back. */
-export function toggleMute({ id, muted }) {
+export function toggleMute({ id, muted, project }) {
   const [op, opposite] = muted ? ["unmute", "mute"] : ["mute", "unmute"];
   const done = muted ? "Unmuted." : "Muted. Hooks no longer bring it up.";
-  return act(op, { id }, { done, undo: () => act(opposite, { id }) });
+  return act(op, { id }, { done, project, undo: () => act(opposite, { id }, { project }) });
 }
 
 export async function erase({ id }) {
-  const plan = await act("purge", { id });
-  if (!plan) return null;
-  const body = ["Its text and history cannot be brought back.", ...plan.remains].join(" ");
-  const agreed = await confirm({
+  const agreed = await askFirst("purge", { id }, ({ data }) => ({
     title: "Erase it for good?",
-    body,
+    body: ["Its text and history cannot be brought back.", ...data.remains].join(" "),
     action: "Erase",
-    danger: true,
-  });
-  return agreed ? act("purge", { id, yes: true }, { done: "Erased." }) : null;
+  }));
+  return agreed && act("purge", agreed, { done: "Erased." });
 }

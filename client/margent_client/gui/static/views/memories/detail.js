@@ -11,11 +11,12 @@ import {
   useState,
 } from "../../lib/ui.js";
 import { Source } from "../conversations/source.js";
-import { bringBack, erase, forget, homeOf, toggleMute, vouchFor } from "./changes.js";
+import { bringBack, erase, forget, toggleMute, vouchFor } from "./changes.js";
 import { MemoryDialog } from "./dialog.js";
 import { History } from "./history.js";
 import { Matches } from "./matches.js";
 import { isUntitled, Marks } from "./parts.js";
+import { SourceNow } from "./source.js";
 
 const codes = (texts) =>
   texts.length > 0 &&
@@ -26,7 +27,7 @@ function Particulars({ memory }) {
     Source: memory.source && html`<${Source} source=${memory.source} />`,
     Paths:
       memory.paths.length > 0 &&
-      html`${codes(memory.paths)}<${Matches} globs=${memory.paths} folder=${homeOf(memory)} />`,
+      html`${codes(memory.paths)}<${Matches} globs=${memory.paths} project=${memory.project} />`,
     Commands: codes(memory.commands),
     Cues: memory.cues.length > 0 && memory.cues.map((cue) => html`<p>${cue}</p>`),
     Holds: memory.hold && "The first edit made without having seen it is denied",
@@ -55,9 +56,10 @@ const Standing = ({ memory }) => html`
   ${
     memory.stale &&
     html`<div class="notice warn row">
-      <span class="grow">May no longer hold: ${memory.stale_reason}.</span>
-      ${!memory.shared && !memory.forgotten && html`<button class="small" onClick=${() => vouchFor(memory)}>It still holds</button>`}
-    </div>`
+        <span class="grow">May no longer hold: ${memory.stale_reason}.</span>
+        ${!memory.shared && !memory.forgotten && html`<button class="small" onClick=${() => vouchFor(memory)}>It still holds</button>`}
+      </div>
+      <${SourceNow} memory=${memory} />`
   }
   ${
     memory.shared &&

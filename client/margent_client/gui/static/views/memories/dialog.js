@@ -1,7 +1,5 @@
 // The form that adds or edits a memory. Any view may open it.
 import {
-  call,
-  confirm,
   Dialog,
   Field,
   html,
@@ -9,10 +7,11 @@ import {
   loadStyle,
   Problem,
   toast,
+  useDraft,
   usePlace,
   useState,
 } from "../../lib/ui.js";
-import { folderOf, homeOf, remember, takeBack } from "./changes.js";
+import { remember, save } from "./changes.js";
 import { changedFields, draftOf, fieldsOfNew, linesOf } from "./draft.js";
 import { Matches } from "./matches.js";
 import { KINDS } from "./parts.js";
@@ -22,19 +21,14 @@ await loadStyle("views/memories/dialog.css");
 const EVERY_PROJECT = "*";
 const UNTITLED_KINDS = ["lesson", "preference"];
 
-async function add(draft, scope, folder) {
-  const fields = { ...fieldsOfNew(draft), global: scope === EVERY_PROJECT };
-  const { memory, message, undo } = await remember(fields, folder);
-  toast(message, { undo });
-  return memory;
+async function add(draft, isGlobal, project) {
+  const stored = await remember({ ...fieldsOfNew(draft), global: isGlobal }, project);
+  if (stored) toast(stored.message, { undo: stored.undo });
+  return stored?.memory;
 }
 
-async function edit(memory, changes, folder) {
-  if (!Object.keys(changes).length) return memory;
-  const edited = await call("edit", { id: memory.id, ...changes }, { folder });
-  toast("Saved.", edited.revision === memory.revision ? {} : { undo: () => takeBack(edited) });
-  return edited;
-}
+const edit = (memory, changes) =>
+  Object.keys(changes).length ? save(memory, "edit", "Saved.", changes) : memory;
 
 const Occasions = ({ draft, bind, set, isOpen }) =>
   html`<details open=${isOpen}>
@@ -74,25 +68,30 @@ const Occasions = ({ draft, bind, set, isOpen }) =>
   </details>`;
 
 /**
- * Edits `memory`, or adds one that starts from the fields in `prefill`, whose `project` is a name.
+ * Edits `memory`, or adds one that starts from the fields in `prefill`, and in its `project`.
  * `focus` names the field to start in. `onSaved` gets the stored memory, and `onClose` follows.
+ * What is typed stays until it is saved or cancelled.
  */
 export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) {
-  const { projects, working } = usePlace();
-  const [start] = useState(() => draftOf(memory ?? prefill));
-  const [draft, setDraft] = useState(start);
-  const [chosenScope, setScope] = useState(null);
+  const { instance, projects, working } = usePlace();
+  // A draft keeps the version that it started from, so that a later one is noticed.
+  const [blank] = useState(() => ({ base: memory, draft: draftOf(memory ?? prefill) }));
+  const [name] = useState(() => memory?.id ?? JSON.stringify([prefill.project, blank.draft]));
+  const [typed, setTyped] = useDraft(`memory ${name}`, blank);
+  const [isResumed, setResumed] = useState(typed !== blank);
   const [{ isSaving, error }, setOutcome] = useState({});
 
+  const { base, draft } = typed;
+  const start = base ? draftOf(base) : blank.draft;
   const globs = linesOf(draft.paths);
-  const isPersonal = draft.kind === "preference";
-  const home = [working, ...projects].find((each) => each?.name === prefill.project) ?? working;
-  const scope = chosenScope ?? (isPersonal && !globs.length ? EVERY_PROJECT : (home?.id ?? ""));
-  const folder = memory ? homeOf(memory) : folderOf(({ id }) => id === scope);
-  const changes = changedFields(draft, start);
+  const isPersonal = instance === "global" || (draft.kind === "preference" && !globs.length);
+  const home = projects.find(({ id, name }) => [id, name].includes(prefill.project)) ?? working;
+  const scope = typed.scope ?? (isPersonal ? EVERY_PROJECT : (home?.id ?? ""));
+  const isGlobal = scope === EVERY_PROJECT;
+  const project = memory ? memory.project : isGlobal ? home?.id : scope || undefined;
   const first = focus ?? (start.term ? "value" : "term");
 
-  const set = (fields) => setDraft((now) => ({ ...now, ...fields }));
+  const set = (fields) => setTyped((now) => ({ ...now, draft: { ...now.draft, ...fields } }));
   const bind = (name) => ({
     name,
     value: draft[name],
@@ -100,14 +99,24 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
     autocomplete: "off",
     onInput: ({ target }) => set({ [name]: target.value }),
   });
-  const save = async (event) => {
+  const discard = () => {
+    setTyped(null);
+    setResumed(false);
+  };
+  const finish = () => {
+    discard();
+    onClose();
+  };
+  const submit = async (event) => {
     event.preventDefault();
     if (isSaving) return;
     setOutcome({ isSaving: true });
     try {
-      const saved = await (memory ? edit(memory, changes, folder) : add(draft, scope, folder));
+      const changes = changedFields(draft, start);
+      const saved = await (base ? edit(base, changes) : add(draft, isGlobal, project));
+      if (!saved) return setOutcome({});
       onSaved?.(saved);
-      onClose();
+      finish();
     } catch (error) {
       setOutcome({ error });
     }
@@ -115,13 +124,16 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
   const saveOnCtrlEnter = ({ key, ctrlKey, metaKey, currentTarget }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.requestSubmit();
   };
-  const escape = async () => {
-    const question = { title: "Discard what you typed?", action: "Discard", danger: true };
-    if (!Object.keys(changes).length || (await confirm(question))) onClose();
-  };
 
-  return html`<${Dialog} title=${memory ? "Edit memory" : "New memory"} onClose=${escape}>
-    <form class="stack memory-form" onSubmit=${save} onKeyDown=${saveOnCtrlEnter}>
+  return html`<${Dialog} title=${memory ? "Edit memory" : "New memory"} onClose=${onClose}>
+    <form class="stack memory-form" onSubmit=${submit} onKeyDown=${saveOnCtrlEnter}>
+      ${
+        isResumed &&
+        html`<p class="notice info row small">
+          <span class="grow">This is what you typed before, and did not save.</span>
+          <button type="button" class="small" onClick=${discard}>Start over</button>
+        </p>`
+      }
       <${Field} label="Term">
         <input
           required=${!UNTITLED_KINDS.includes(draft.kind)}
@@ -152,8 +164,11 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
         ${
           !memory &&
           html`<${Field} label="For">
-            <select value=${scope} onChange=${({ target }) => setScope(target.value)}>
-              ${!working && html`<option value="">This folder</option>`}
+            <select
+              value=${scope}
+              onChange=${({ target }) => setTyped({ ...typed, scope: target.value })}
+            >
+              ${!working && instance !== "global" && html`<option value="">This folder</option>`}
               ${projects.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
               <option value=${EVERY_PROJECT}>Every project</option>
             </select>
@@ -176,7 +191,7 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
             ...${bind("paths")}
           ></textarea>
         <//>
-        <${Matches} globs=${globs} folder=${folder} />
+        <${Matches} globs=${globs} project=${project} />
       </div>
       <${Occasions}
         draft=${draft}
@@ -187,7 +202,7 @@ export function MemoryDialog({ memory, prefill = {}, focus, onSaved, onClose }) 
       <div class="stack memory-submit">
         ${error && html`<${Problem} error=${error} />`}
         <div class="row end">
-          <button type="button" onClick=${onClose}>Cancel</button>
+          <button type="button" onClick=${finish}>Cancel</button>
           <button class="primary" aria-keyshortcuts="Control+Enter" disabled=${isSaving}>
             ${memory ? "Save" : "Remember"}
           </button>

@@ -12,10 +12,10 @@ function Found({ project, total, files }) {
 }
 
 /** The files that some globs cover, kept up while they are typed. */
-export function Matches({ globs, folder }) {
+export function Matches({ globs, project }) {
   const paths = JSON.parse(useSettled(JSON.stringify(globs)));
   const asked = paths.length ? { paths, limit: SHOWN } : null;
-  const { data, error } = useOperation("glob", asked, { folder, once: true });
+  const { data, error } = useOperation("glob", asked, { project, once: true });
   const tone = error || data?.total === 0 ? "warn" : "";
   return html`<div class="memory-matches small ${tone}" aria-live="polite">
     ${error ? html`<p>${error.message}</p>` : data && html`<${Found} ...${data} />`}

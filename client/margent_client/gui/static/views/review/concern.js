@@ -1,7 +1,8 @@
 // One entry of the queue, with a button for each remedy that the daemon offers.
-import { act, confirm, html, label, Time } from "../../lib/ui.js";
-import { change, forget, vouchFor } from "../memories/changes.js";
+import { act, askFirst, html, label, Time } from "../../lib/ui.js";
+import { change, forget, keepOnly, vouchFor } from "../memories/changes.js";
 import { addressOf, Byline, isUntitled } from "../memories/parts.js";
+import { SourceNow } from "../memories/source.js";
 import { ProjectName } from "../pitfalls/parts.js";
 
 const Quoted = ({ memory, caption, children }) =>
@@ -23,6 +24,7 @@ function Stale({ memories: [memory], mends, onEdit }) {
   const keepUnsourced = () => change(memory, "confirm", "Kept, without a source.", { source: "" });
   return html`<${Quoted} memory=${memory}>
     <p class="small review-reason">Marked stale because ${memory.stale_reason}.</p>
+    <${SourceNow} memory=${memory} />
     ${
       memory.shared
         ? html`<p class="small">It is shared: mend it in <code>${memory.shared}</code>.</p>`
@@ -43,7 +45,7 @@ function Stale({ memories: [memory], mends, onEdit }) {
 function Pair({ memories: [newer, older] }) {
   const side = (memory, other, caption) =>
     html`<${Quoted} memory=${memory} caption=${caption}>
-      <${Remedies}><${Remedy} run=${() => forget(other)}>Keep only the ${caption}<//><//>
+      <${Remedies}><${Remedy} run=${() => keepOnly(memory, other)}>Keep only the ${caption}<//><//>
     <//>`;
   const keepBoth = () => change(newer, "confirm", "Both are kept.", { beside: older.id });
   return html`<div class="review-sides">
@@ -107,7 +109,8 @@ const Secret = ({ memories: [memory], onEdit }) =>
 function PrivateFile({ subject, mends: [{ op, fields }] }) {
   const erase = async () => {
     const question = { title: "Erase the copies for good?", body: subject, action: "Erase" };
-    if (await confirm({ ...question, danger: true })) await act(op, fields, { done: "Erased." });
+    const agreed = await askFirst(op, fields, () => question);
+    if (agreed) await act(op, agreed, { done: "Erased." });
   };
   return html`<div class="stack tight review-side">
     <span class="review-term">${subject}</span>
@@ -122,9 +125,8 @@ export function Gap({ text, count, last_asked, also_asked, project, onAnswer }) 
     <span class="review-term">${text}</span>
     ${also_asked.length > 0 && html`<p class="text muted">Also as: ${also_asked.slice(0, 3).join(" · ")}</p>`}
     <p class="small muted">
-      Asked ${count === 1 ? "once," : `${count} times, last`} <${Time} at=${last_asked} /><${ProjectName}
-        id=${project}
-      />
+      Asked ${count === 1 ? "once," : `${count} times, last`}
+      <${Time} at=${last_asked} /><${ProjectName} id=${project} />
     </p>
     <${Remedies}>
       <${Remedy} run=${() => onAnswer(text, project)}>Answer<//>

@@ -1,5 +1,5 @@
 // Todos and findings, which differ only in name.
-import { act, Empty, html, Loaded, Time, useState } from "../../lib/ui.js";
+import { act, Elsewhere, Empty, html, Loaded, Time, useDraft } from "../../lib/ui.js";
 
 const NOTES = {
   todo: {
@@ -16,7 +16,7 @@ const NOTES = {
 };
 
 function NewNote({ kind }) {
-  const [text, setText] = useState("");
+  const [text, setText] = useDraft(`new ${kind}`);
   const add = async (event) => {
     event.preventDefault();
     setText("");
@@ -67,6 +67,6 @@ export function Notes({ kind, listed, onMore }) {
             ${notes.map((note) => html`<${Note} key=${note.id} kind=${kind} note=${note} />`)}
           </ul>
           ${total > notes.length && html`<div><button onClick=${onMore}>Show more</button></div>`}`
-      : html`<${Empty} title=${title}>${advice}<//>`;
+      : html`<${Empty} title=${title}>${advice}<${Elsewhere} of="${kind}s" /><//>`;
   return html`<${NewNote} kind=${kind} /><${Loaded} of=${listed}>${list}<//>`;
 }
