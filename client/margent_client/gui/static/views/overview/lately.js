@@ -69,7 +69,7 @@ const Stops = ({ blocked, asked, stops }) =>
     unit="stopped by the guard"
     detail=${html`It blocked ${number(blocked)} and asked you about ${number(asked)}.${" "}
       <a href=${link("commands", { op: "guard.log" })}>The log</a>`}
-    none=${html`No command or edit had to be blocked or put to you.${" "}
+    none=${html`Nothing was blocked or put to you.${" "}
       <a href=${link("commands", { op: "guard.rules" })}>What it watches for</a>`}
   >
     ${stops.map(
