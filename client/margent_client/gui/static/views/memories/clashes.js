@@ -26,7 +26,7 @@ export function prevails(mine, stored, { title, action, caption = "Yours" }) {
       )}
     </section>`;
   const body = html`<div class="memory-clash">
-    ${side(stored, html`Stored now, since <${Time} at=${stored.updated} />`)}${side(mine, caption)}
+    ${side(stored, html`Stored · <${Time} at=${stored.updated} />`)}${side(mine, caption)}
   </div>`;
   return confirm({ title, body, action, danger: true });
 }
