@@ -91,23 +91,33 @@ def test_a_row_acts_in_its_own_project_and_warns(gui, places):
     for folder, port in [(places.api, 1111), (places.twin, 2222)]:
         folder.write("config.md", f"The port is {port}.\n")
     id_ = places.twin.add("port", "The port is 2222")
-    (row,) = places.shop.json("list", "--project", "play/api")["memories"]
-    page = gui.open("memories")
+    page = gui.open("memories", id=id_)
     choices = page.get_by_label("Project", exact=True).first.locator("option")
     assert sorted(choices.all_inner_texts()) == ["All projects", "play/api", "shop", "work/api"]
 
-    own = {"project": row["project"]}
-    page.evaluate(ACT, ["edit", {"id": id_, "source": "config.md"}, own])
+    def give_source(source):
+        page.get_by_role("button", name="Edit", exact=True).click()
+        page.get_by_role("dialog").get_by_label("Source").fill(source)
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        expect(page.locator("main")).to_contain_text(source)
+
+    give_source("config.md")
+    assert not places.shop.json("show", id_)["stale_reason"]
     places.twin.write("config.md", "The port is 3333.\n")
     assert places.shop.json("show", id_)["stale_reason"]
 
     toasts = page.locator(".toasts")
-    page.evaluate(ACT, ["edit", {"id": id_, "source": "missing.md"}, own])
+    give_source("missing.md")
     expect(toasts).to_contain_text("Not anchored: there is no file missing.md.")
     places.shop.rule("tabs", "Always indent Python with tabs")
     opposite = {"term": "no tabs", "value": "Never indent Python with tabs", "kind": "rule"}
     page.evaluate(ACT, ["add", opposite])
     expect(toasts).to_contain_text("Always indent Python with tabs")
+
+    gui.open("memories", instance="global", new=1)
+    scopes = page.get_by_role("dialog").get_by_role("combobox", name="For", exact=True)
+    expect(scopes.locator("option")).to_have_text(["Every project"])
 
 
 def test_an_instance_without_a_folder_opens_and_an_empty_view_leads_to_it(gui, places):

@@ -86,13 +86,13 @@ export function usePlace() {
 }
 
 /** The `folder` to ask from, and the `instance` to name if the folder's own is another. */
-export function whereFor({ instance, project, folder }) {
+export function whereFor({ instance, project }) {
   const here = currentPlace();
   const place = !instance || instance === here.instance ? here : placeOf(instance);
   const own = among(place.projects, project) ?? among(known.get().projects, project);
   const acting = own ?? place.working;
   return {
-    folder: folder ?? (own ? folderOf(own) : place.folder),
+    folder: own ? folderOf(own) : place.folder,
     instance: acting?.instance === place.instance ? null : place.instance,
   };
 }
