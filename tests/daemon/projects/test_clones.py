@@ -143,6 +143,7 @@ def test_an_earlier_registry_keeps_what_belongs_together(clone, clocked):
             db.execute(f"ALTER TABLE checkouts DROP COLUMN {column}")
         for column in ("has_prompted", "has_ended"):
             db.execute(f"ALTER TABLE sessions DROP COLUMN {column}")
+        db.execute("ALTER TABLE verdicts DROP COLUMN tool_use_id")
         for table in ("partings", "sync_left_out", "rules_waiting", "suggestion_notices"):
             db.execute(f"DROP TABLE {table}")
         db.pragma("user_version", 8)
