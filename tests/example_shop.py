@@ -26,6 +26,7 @@ FILES = {
         "from shop.order import Order\n\n\ndef join():\n    Order().save()\n\n\n"
         "def keep(thing):\n    thing.save()\n"
     ),
+    "templates/order.html": '<form method="post" action="{{ order.cancel }}"></form>\n',
     "tests/test_refund.py": (
         "from pay.refund import refund\n\n\ndef test_refund():\n    assert refund(1) == -100\n"
     ),
