@@ -1,9 +1,12 @@
 """The page acts where a terminal would, with several instances and projects."""
 
+import shutil
+
 from playwright.sync_api import expect
 
 from browsing import settled
 from margent_client.gui import offered
+from transcripts import Transcript
 
 GO = "async ([view, params]) => (await import('/static/lib/route.js')).navigate(view, params)"
 SUBMIT_EACH = """async (names) => {
@@ -128,6 +131,14 @@ def test_an_instance_without_a_folder_opens_and_an_empty_view_leads_to_it(gui, p
     memories = places.shop.json("list", "--instance", "gone")["memories"]
     assert [memory["project"] for memory in memories] == ["gone", "gone"]
 
+    old = places.shop.machine.repository("old")
+    Transcript(old, "first").user("Move the invoices to Postgres").assistant("Moved.").index()
+    shutil.rmtree(old.path)
+    gui.open("conversations", instance="blog").get_by_role("link", name="1 in old").click()
+    page.get_by_role("link", name="Move the invoices to Postgres").click()
+    expect(page.locator("main")).to_contain_text("Moved.")
+
+    gui.open("memories", instance="gone")
     for view in page.locator("nav[aria-label=Views] a").all():
         view.click()
         expect(view).to_have_attribute("aria-current", "page")
