@@ -52,11 +52,6 @@ def resident_mb(pid: int) -> float:
     return float(psutil.Process(pid).memory_info().rss / 1e6)
 
 
-def report(name: str, value: float, unit: str, target: float | None = None) -> None:
-    verdict = "" if target is None else f"target {target:g}{'' if value <= target else ': MISSED'}"
-    print(f"{name:44}{value:9.2f} {unit:3} {verdict}", flush=True)
-
-
 class Scratch:
     def __init__(self, home: Path, bin_folder: Path, project: str = "project") -> None:
         self.home = home
@@ -65,8 +60,18 @@ class Scratch:
         self.project = home / project
         self.env = {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}
         self.env |= {k: v for k, v in os.environ.items() if k.startswith(("HF_", "SSL_CERT_"))}
-        self.env["MARGENT_MODELS_DIR"] = os.getenv("MARGENT_MODELS_DIR", f"{REPOSITORY}/.models")
+        self.use_model(True)
         subprocess.run(["git", "init", "-q", self.project], env=self.env, check=True)
+
+    def use_model(self, is_used: bool) -> None:
+        """Without it, no vector is made in the background."""
+        folder = os.getenv("MARGENT_MODELS_DIR", f"{REPOSITORY}/.models")
+        self.env["MARGENT_MODELS_DIR"] = folder if is_used else str(self.home / "no-models")
+
+    def git(self, *words: str | Path, stdin: str = "") -> str:
+        place = {"cwd": self.project, "env": self.env, "text": True, "errors": "replace"}
+        done = subprocess.run(["git", *words], input=stdin, capture_output=True, **place)
+        return sys.exit(done.stderr) if done.returncode else done.stdout
 
     def run(self, program: str, *words: str, stdin: str = "") -> str:
         done = subprocess.run(
@@ -122,16 +127,13 @@ class Scratch:
         terms = (f"{words(pick, 3)} {n}" for n in range(count))
         self.import_memories({"term": term, "value": words(pick, 20)} for term in terms)
 
-    def daemon_pid(self) -> int:
-        return int(json.loads(self.run("margent", "service", "status", "--json"))["pid"])
+    def daemon(self) -> psutil.Process:
+        """It is started unless it runs."""
+        self.run("margent", "service", "start")
+        return psutil.Process(json.loads(self.run("margent", "service", "status", "--json"))["pid"])
 
     def daemon_mb(self) -> float:
-        return resident_mb(self.daemon_pid())
-
-    def ratio_to_python(self, action: Callable[[], object], rounds: int = 60) -> float:
-        """Each round measures the floor too, so that a busy machine slows both."""
-        floor = lambda: self.run("python", "-c", "pass")  # noqa: E731
-        return statistics.median(seconds(action) / seconds(floor) for _ in range(rounds))
+        return resident_mb(self.daemon().pid)
 
 
 @contextlib.contextmanager

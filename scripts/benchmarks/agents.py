@@ -1,5 +1,6 @@
-"""Many agents at once: the hooks' times beside a scan and an ingest, or with --soak, leaks."""
+"""Many agents at once: the hooks' times beside a scan and an ingest, and leaks over a long run."""
 
+import contextlib
 import functools
 import itertools
 import json
@@ -11,20 +12,21 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from unittest import mock
 
-import psutil
-
-from benchmark_ingest import write_history
-from benchmark_scan import write_modules
+from benchmarks.filler import write_modules, write_transcripts
+from benchmarks.meters import settle
+from benchmarks.run import Figure, Figures, Run, figure, shown
 from margent_client.connection import Connection, asking
 from margent_protocol import frames, wire
 from margent_protocol.address import LOG
-from scratch import Scratch, arguments, percentile, report, scratch, words
+from scratch import Scratch, percentile, scratch, words
 
+_AGENTS, _PROJECTS = 32, 8
+_RATE = 100  # hooks a second, in all
 _FILES = 20  # in each project, each with a rule
 _MEMORIES = 500  # in each project
 _SESSION_TURNS = 20
-_SAMPLES = 20
 
 
 class Agent:
@@ -108,7 +110,7 @@ def project(machine: Scratch, number: int) -> Scratch:
         memories.append(rule | {"kind": "rule"})
     memories += [{"term": f"setting {n}", "value": words(pick, 12)} for n in range(_MEMORIES)]
     own.import_memories(memories)
-    own.batch([{"op": "scan"}, {"op": "query", "text": "setting 1"}, {"op": "concepts.list"}])
+    own.batch([{"op": "scan"}, {"op": "embed"}, {"op": "query", "text": "setting 1"}])
     return own
 
 
@@ -138,27 +140,42 @@ def open_loop(agents: list[Agent], rate: float, seconds: float) -> tuple[list[fl
     return list(times), verdicts.count(False)
 
 
-def load(machine: Scratch, agents: list[Agent], rate: float, seconds: float) -> int:
-    def measure(name: str) -> int:
-        times, wrong = open_loop(agents, rate, seconds)
-        report(f"{name}: median of {len(times):,} hooks", statistics.median(times), "ms")
-        report(f"{name}: p95", percentile(times, 95), "ms")
-        report(f"{name}: p99", percentile(times, 99), "ms", 50)
-        report(f"{name}: slowest", max(times), "ms")
-        return wrong
-
-    write_modules(machine, round(1_000 * seconds))
-    write_history(machine, round(15e6 * seconds))
-    os.sync()
-    wrong = measure("Idle")
-    with machine.start("margent", "scan") as scan, machine.start("margent", "index-chat") as ingest:
-        wrong += measure("Indexing")
-        if scan.poll() is not None or ingest.poll() is not None:
-            print("An indexer ended before the hooks did, so these figures are too good.")
-        return wrong + sum(bool(indexer.wait()) for indexer in (scan, ingest))
+@contextlib.contextmanager
+def crowd(run: Run) -> Iterator[tuple[Scratch, list[Agent]]]:
+    with scratch(run.bin) as machine, mock.patch.dict(os.environ, machine.env, clear=True):
+        projects = [project(machine, n) for n in range(_PROJECTS)]
+        yield machine, [Agent(projects[n % _PROJECTS], n) for n in range(_AGENTS)]
+        assert not (errors := logged_errors(machine)), errors[:10]
 
 
-def soak(machine: Scratch, agents: list[Agent], requests: int, seconds: float) -> int:
+def measure(run: Run) -> Figures:
+    seconds = run.sized(20)
+
+    def p99(name: str) -> Figure:
+        times, wrong = open_loop(agents, _RATE, seconds)
+        assert not wrong, f"{wrong} replies were wrong or missing"
+        median = f"Median: {shown(statistics.median(times), 'ms')}"
+        return figure(name, percentile(times, 99), "ms", median, 50)
+
+    with crowd(run) as (machine, agents):
+        write_modules(machine, 1_000 * seconds)
+        write_transcripts(machine, 20_000_000 * seconds)
+        os.sync()
+        settle(machine.daemon())
+        yield p99("32 agents, p99")
+        with (
+            machine.start("margent", "scan") as scan,
+            machine.start("margent", "index-chat") as chat,
+        ):
+            busy = p99("32 agents during a scan and an ingest, p99")
+            if scan.poll() is not None or chat.poll() is not None:
+                busy = busy._replace(beside=f"{busy.beside}; an indexer ended before the hooks")
+            yield busy
+            scan.terminate()
+            chat.terminate()
+
+
+def soak(run: Run) -> Figures:
     """As fast as four callers are answered. One request in ten is a command."""
 
     def send(own: list[Agent], count: int) -> int:
@@ -166,45 +183,10 @@ def soak(machine: Scratch, agents: list[Agent], requests: int, seconds: float) -
         made = (agent.next_hook() if n % 10 else agent.next_command() for n, agent in turns)
         return sum(not is_answered(*request) for request in made)
 
-    daemon, began, wrong = psutil.Process(machine.daemon_pid()), time.monotonic(), 0
-    share, shares = requests // _SAMPLES // 4, [agents[n::4] for n in range(4)]
-    print("  Requests  Seconds  Resident MB  Descriptors  Threads  Largest log MB  Wrong")
-    with ThreadPoolExecutor(4) as callers:
-        for sample in range(1, _SAMPLES + 1):
-            wrong += sum(callers.map(functools.partial(send, count=share), shares))
-            log = max(file.stat().st_size for file in machine.home.glob(".margent/**/*-wal"))
-            print(
-                f"{4 * share * sample:10,}{time.monotonic() - began:9.0f}"
-                f"{daemon.memory_info().rss / 1e6:13.1f}{daemon.num_fds():13}"
-                f"{daemon.num_threads():9}{log / 1e6:16.1f}{wrong:7}",
-                flush=True,
-            )
-            if time.monotonic() - began > seconds:
-                break
-    return wrong
-
-
-def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--agents", type=int, default=32)
-    parser.add_argument("--projects", type=int, default=8)
-    parser.add_argument("--rate", type=float, default=100, help="hooks a second, in all")
-    parser.add_argument("--seconds", type=float, help="20; for a soak, no limit")
-    parser.add_argument("--soak", type=int, metavar="REQUESTS", help="such as 1000000")
-    given = parser.parse_args()
-    with scratch(given.bin) as machine:
-        os.environ.clear()
-        os.environ.update(machine.env)
-        projects = [project(machine, n) for n in range(given.projects)]
-        agents = [Agent(projects[n % len(projects)], n) for n in range(given.agents)]
-        if given.soak:
-            wrong = soak(machine, agents, given.soak, given.seconds or float("inf"))
-        else:
-            wrong = load(machine, agents, given.rate, given.seconds or 20)
-        report("Wrong or missing replies", wrong, "", 0)
-        report("Errors in the daemon's log", len(errors := logged_errors(machine)), "", 0)
-        sys.exit("\n".join(errors[:10]) or int(wrong > 0))
-
-
-if __name__ == "__main__":
-    main()
+    with crowd(run) as (machine, agents), ThreadPoolExecutor(4) as callers:
+        daemon, shares, held = machine.daemon(), [agents[n::4] for n in range(4)], []
+        quarter = functools.partial(send, count=run.sized(1_000_000) // 4 // len(shares))
+        for _ in range(4):
+            assert not sum(callers.map(quarter, shares)), "replies were wrong or missing"
+            held.append(f"{shown(machine.daemon_mb(), 'MB')}, {daemon.num_fds()} descriptors")
+        yield Figure("Daemon after a million requests", held[-1], f"After a quarter: {held[0]}")

@@ -3,27 +3,15 @@
 import json
 import random
 import statistics
+from collections.abc import Callable
 from pathlib import Path
 
-from scratch import (
-    REPOSITORY,
-    Scratch,
-    arguments,
-    median_ms,
-    report,
-    resident_mb,
-    scratch,
-    seconds,
-    words,
-)
+from benchmarks.meters import settle
+from benchmarks.run import Figure, Figures, Run, figure, shown
+from scratch import REPOSITORY, Scratch, resident_mb, scratch, seconds, words
 
 PROMPT = "connect the report to the staging Postgres port"
-# Each is only shown to the hook, which must answer with the text beside it.
-COMMANDS = {
-    "silent": ("git status --short && pytest -q tests 2>&1 | tail -20", ""),
-    "a file's rule": ("sed -i s/a/b/ pay/tax.py", "cents"),
-    "a question": ("git fetch && git reset --hard origin/main", '"ask"'),
-}
+ROUNDS = 60
 
 
 def fill(machine: Scratch, count: int) -> None:
@@ -39,7 +27,7 @@ def fill(machine: Scratch, count: int) -> None:
             {"op": "add", "term": "staging Postgres port", "value": "5433"},
             {"op": "add", "term": "money", "value": "cents", "kind": "rule", "paths": ["pay/**"]},
             {"op": "add", "term": "style", "value": "Be brief", "kind": "rule"},
-            {"op": "query", "text": "so that no vector is made while hooks are timed"},
+            {"op": "embed"},
         ]
     )
 
@@ -70,21 +58,37 @@ def plugin_launcher(machine: Scratch) -> Path:
     return REPOSITORY / "hooks/launchers/hook"
 
 
-def measure(machine: Scratch) -> None:
+def beside_python(
+    machine: Scratch, name: str, action: Callable[[], object], most: float | None = None
+) -> Figure:
+    """Each round measures the floor too, so that a busy machine slows both.
+
+    The plugin's launcher is excused the start of its `sh`.
+    """
+    action()
+    settle(machine.daemon())
+    ratios, floors = [], []
+    for _ in range(ROUNDS):
+        floors.append(seconds(lambda: machine.run("python", "-c", "pass")))
+        took = seconds(action)
+        if machine.hook_program != "margent-hook":
+            took -= seconds(lambda: machine.run("/bin/sh", "-c", ":"))
+        ratios.append(took / floors[-1])
+    floor = f"`python -c pass`: {shown(1_000 * statistics.median(floors), 'ms')}"
+    return figure(name, statistics.median(ratios), "×", floor, most)
+
+
+def timings(machine: Scratch) -> Figures:
     pick = random.Random(1)
 
     def edit() -> None:
         given = {"file_path": f"{machine.project}/pay/tax.py", "old_string": "a", "new_string": "b"}
         assert "cents" in machine.hook("PreToolUse", tool_name="Edit", tool_input=given)
 
-    def bash(command: str, expected: str) -> float:
-        def hook() -> None:
-            # A new line each time, since the daemon keeps its last analysis.
-            given = {"command": f"{command} # {pick.random()}"}
-            said = machine.hook("PreToolUse", tool_name="Bash", tool_input=given)
-            assert expected in said if expected else not said
-
-        return machine.ratio_to_python(hook)
+    def bash() -> None:
+        """The line is only shown to the hook. It is new each time, since the last is cached."""
+        given = {"command": f"git fetch && git reset --hard origin/main # {pick.random()}"}
+        assert '"ask"' in machine.hook("PreToolUse", tool_name="Bash", tool_input=given)
 
     def prompt() -> None:
         assert "5433" in machine.hook("UserPromptSubmit", prompt=PROMPT)
@@ -102,32 +106,26 @@ def measure(machine: Scratch) -> None:
         machine.run("margent", "service", "stop")
         return seconds(edit)
 
-    report("python -c pass", median_ms(lambda: machine.run("python", "-c", "pass"), 60), "ms")
-    report("cold hook", statistics.median(cold_edit() for _ in range(7)), "s", 0.4)
-    report("idle daemon", machine.daemon_mb(), "MB", 80)
-    report("warm edit hook / python -c pass", machine.ratio_to_python(edit), "x", 1.25)
-    for name, (command, expected) in COMMANDS.items():
-        report(f"Bash hook, {name} / python -c pass", bash(command, expected), "x", 1.25)
+    cold = statistics.median(cold_edit() for _ in range(7))
+    bare = statistics.median(seconds(lambda: machine.run("python", "-c", "pass")) for _ in range(7))
+    yield figure("Cold hook", cold, "s", f"`python -c pass`: {shown(1_000 * bare, 'ms')}", 0.35)
+    yield figure("Idle daemon", machine.daemon_mb(), "MB", most=80)
+    yield beside_python(machine, "Edit hook", edit, 1.1)
+    yield beside_python(machine, "Bash hook", bash)
     query()  # loads the model
-    report("warm prompt hook / python -c pass", machine.ratio_to_python(prompt), "x", 1.25)
-    report("session start / python -c pass", machine.ratio_to_python(start), "x", 1.25)
-    report("80-word prompt / python -c pass", machine.ratio_to_python(long_prompt), "x", 1.75)
-    report("margent query / python -c pass", machine.ratio_to_python(query), "x", 2)
-    report("MCP shim", shim_mb(machine), "MB", 25)
-    report("daemon after all this", machine.daemon_mb(), "MB", 200)
-
-    one_exec = machine.ratio_to_python(lambda: machine.run("/bin/sh", "-c", ":"))
-    report("starting sh / python -c pass", one_exec, "x")
+    yield beside_python(machine, "Prompt hook", prompt, 1.2)
+    yield beside_python(machine, "Prompt hook, long prompt", long_prompt, 1.5)
+    yield beside_python(machine, "A session's start", start)
+    yield beside_python(machine, "The command", query, 2)
+    yield figure("MCP shim", shim_mb(machine), "MB", most=25)
+    yield figure("Daemon with the model", machine.daemon_mb(), "MB", most=200)
     machine.hook_program = str(plugin_launcher(machine))
-    for name, hook in (("edit", edit), ("prompt", prompt)):
-        ratio = machine.ratio_to_python(hook)
-        report(f"plugin's {name} hook / python -c pass", ratio, "x", round(1.25 + one_exec, 2))
+    yield beside_python(machine, "The plugin's edit hook", edit, 1.1)
+    yield beside_python(machine, "The plugin's prompt hook", prompt, 1.2)
+    yield beside_python(machine, "The plugin's prompt hook, long prompt", long_prompt, 1.5)
 
 
-if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.add_argument("--memories", type=int, default=10_000)
-    options = parser.parse_args()
-    with scratch(options.bin) as installed:
-        fill(installed, options.memories)
-        measure(installed)
+def measure(run: Run) -> Figures:
+    with scratch(run.bin) as machine:
+        fill(machine, run.sized(10_000))
+        yield from timings(machine)

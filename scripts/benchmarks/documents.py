@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """How often `docs search` and plain BM25 put the right section of Django's docs in the top five.
 
 The questions are model-labelled, for Django 5.2.7. A subsection of the right section counts.
@@ -7,14 +6,13 @@ The questions are model-labelled, for Django 5.2.7. A subsection of the right se
 import contextlib
 import json
 import re
-import shutil
-import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
 import apsw
 
-from scratch import REPOSITORY, arguments, report, scratch, seconds
+from benchmarks.run import Figure, Figures
+from scratch import REPOSITORY, Scratch
 
 TOP = 5
 CASES = {"tuned on": "django.json", "held out": "django_held_out.json"}
@@ -50,24 +48,12 @@ def by_bm25(store: Path, questions: list[str]) -> Iterator[list[Found]]:
         yield [(path, json.loads(trail)) for path, trail in list(dict.fromkeys(rows))[:TOP]]
 
 
-def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("docs", type=Path, help="the docs folder of Django's source package")
-    options = parser.parse_args()
-    with scratch(options.bin) as machine:
-        shutil.copytree(options.docs, machine.project / "docs")
-        report("index-docs", seconds(lambda: machine.run("margent", "index-docs", "docs")), "s")
-        report("embed", seconds(lambda: machine.run("margent", "embed")), "s")
-        for title, file in CASES.items():
-            cases = json.loads((REPOSITORY / "scripts/cases/docs" / file).read_text())
-            questions = [case["question"] for case in cases]
-            requests = [{"op": "docs.search", "text": text, "limit": TOP} for text in questions]
-            ours = [[(h["file"], h["trail"]) for h in r["hits"]] for r in machine.batch(requests)]
-            theirs = list(by_bm25(machine.home / ".margent/project/margent.db", questions))
-            for name, found in (("docs search", ours), ("plain BM25", theirs)):
-                report(f"{name}: of {len(cases)} {title}", sum(map(is_right, cases, found)), "")
-        report("docs search, median", statistics.median(machine.times_ms(requests)), "ms")
-
-
-if __name__ == "__main__":
-    main()
+def quality(machine: Scratch) -> Figures:
+    for title, file in CASES.items():
+        cases = json.loads((REPOSITORY / "scripts/cases/docs" / file).read_text())
+        questions = [case["question"] for case in cases]
+        requests = [{"op": "docs.search", "text": text, "limit": TOP} for text in questions]
+        ours = [[(h["file"], h["trail"]) for h in r["hits"]] for r in machine.batch(requests)]
+        theirs = by_bm25(machine.home / ".margent/project/margent.db", questions)
+        right, plain = (sum(map(is_right, cases, found)) for found in (ours, theirs))
+        yield Figure(f"`docs search`, {title}", f"{right} of {len(cases)}", f"Plain BM25: {plain}")
