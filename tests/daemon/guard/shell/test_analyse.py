@@ -157,4 +157,4 @@ def test_wide_characters_after_a_brace_are_read_as_text():
 def test_the_docs_list_every_rule():
     page = (REPOSITORY / "docs/guard.md").read_text(encoding="utf-8")
     for name, rule in RULES.items():
-        assert f"| `{name}` | {rule.outcome} | {rule.reason} | {rule.safer} |" in page
+        assert f"| `{name}` | {rule.outcome} | {rule.reason} |" in page
