@@ -1,4 +1,23 @@
-"""What macOS does differently, as far as another system can show it."""
+"""What macOS does differently, as far as another system can show it.
+
+Margent assumes the following. Each was read in the source named, and none was seen on a Mac.
+
+- A socket's path has 104 bytes: sys/un.h.
+- At most 128 callers queue, and more are refused: listen(2).
+- A send to a closing peer can fail with ENOTCONN or EPROTOTYPE: uipc_usrreq.c, libuv.
+- flock works as on Linux: flock(2).
+- fsync leaves data in the drive's cache, unlike F_FULLFSYNC: fcntl(2), SQLite's fullfsync pragma.
+- A process may crash after a fork: Python's multiprocessing.
+- Signalling a group of zombies fails with EPERM: kern_sig.c.
+- The limit of open files can be raised to 10,240: setrlimit(2), as others quote it.
+- The monotonic clock, and so idle time, stops during sleep: mach/mach_time.h.
+- Names ignore case and how an accent is composed, and F_GETPATH gives their spelling: Apple's APFS
+  guide, fcntl(2).
+- Claude Code composes accents in its name for a project: its issue tracker.
+- $TMPDIR is below /private/var/folders: scripts that use getconf.
+- /bin/sh is Bash 3.2, and Terminal's Bash skips .bashrc: Bash's changelog and manual, ShellCheck.
+- Hosts keep settings in Library/Application Support: Claude Code's manual, users' notes.
+"""
 
 import errno
 import re
