@@ -5,6 +5,7 @@ import itertools
 import re
 import runpy
 import shlex
+from datetime import UTC, datetime
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -17,6 +18,7 @@ from margent_client.hosts import purge
 from margent_protocol import catalogue
 from margent_protocol.command_line import parse
 from margent_protocol.declaration import description_of, fields_of
+from transcripts import Transcript
 
 README = REPOSITORY / "README.md"
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
@@ -169,19 +171,39 @@ def test_the_examples_print_what_is_shown(page, clocked):
 
 
 def test_the_readme_shows_what_the_command_and_the_hooks_say(machine):
+    at_start, on_failure, last_time, guarded, held = blocks_of(README, "text")
     shop = open_shop(machine)
     run_examples(README, shop)
-    held = shop.edit("pay/tax.py").reason
-    hinted = shop.prompt("connect the report to the staging Postgres port")
-    for shown, said in zip(blocks_of(README, "text")[-2:], (held, hinted), strict=True):
-        assert ids_if_alike(shown, f"{said}\n") is not None, said
+    assert ids_if_alike(held, f"{shop.edit('pay/tax.py').reason}\n") is not None
+    assert "5433" in shop.prompt("connect the report to the staging Postgres port")
+
+    shop.write("docs/plans/a.md", "Plan")
+    shop.commit()
+    shop.write("docs/plans/a.md", "A better plan")
+    assert guarded == f"{shop.bash('git checkout -- docs/plans/').reason}\n"
+
+    def report(event, session, command, **outcome):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": event}
+        return shop.hook(event, session, **call, **outcome).context
+
+    # The real histories are not in the repository, so one of their mistakes is made again.
+    error = "Exit code 2\nerror: unrecognized subcommand 'bun'"
+    for session in ("monday", "tuesday"):
+        told = report("PostToolUseFailure", session, "rtk bun run test", error=error)
+        report("PostToolUse", session, "bun run test", tool_response={"stdout": "12 pass"})
+        shop.text("patterns")  # waits until both are stored
+    assert undated(told) == undated(on_failure)
+    Transcript(shop, start=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}").user(
+        "Add a coupon field to the checkout"
+    ).assistant("The checkout has a coupon field.").write()
+    shop.text("index-chat")
+    started = undated(shop.text("why", "--start"))
+    assert {undated(at_start)[0], undated(at_start)[2], undated(last_time)[0]} <= set(started)
 
 
-def test_the_readme_shows_the_mistake_as_the_demo_does(machine):
-    heard = machine.folder(machine.home).json("demo")
-    shown = [re.sub(TIME, "", block) for block in blocks_of(README, "text")]
-    for told in (heard["on_failure"], heard["on_start"]):
-        assert re.sub(TIME, "", f"{told}\n") in shown
+def undated(note):
+    """A note's lines, without the counts, dates and ids that end them."""
+    return [re.sub(r" \(\d[^(]*\):?$", "", line) for line in note.splitlines()]
 
 
 def test_how_it_works_names_all_that_a_purge_deletes():
