@@ -36,17 +36,27 @@ def main() -> None:
     try:
         if not _is_local(words):
             _run_in_daemon(words)
+        _finish_starting()
         from margent_client.local import run_locally
 
         printed = run_locally(words)
         finish(printed.stdout, printed.stderr, printed.status)
     except MargentError as error:
+        _finish_starting()
         from margent_protocol.frames import failure_of
 
         printed = failure_of(error).printed("--json" in words)
         finish(printed.stdout, printed.stderr, printed.status)
     except KeyboardInterrupt:
         finish(b"", b"", _INTERRUPTED)
+
+
+def _finish_starting() -> None:
+    """Runs `site`, which the script skips. Libraries need it, and so does `sys.prefix`."""
+    if "site" not in sys.modules:
+        import site
+
+        site.main()
 
 
 def _is_local(words: list[str]) -> bool:

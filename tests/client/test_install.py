@@ -3,12 +3,10 @@ import os
 import pty
 import shlex
 import subprocess
-import sys
 
 import pytest
 
 from harness import BIN, PATIENCE_SECONDS
-from margent_client import programs
 from margent_client.hosts.claude_code import ALLOW_ALL, ALLOW_RULES, HOOKS
 
 SETTINGS, STATE = ".claude/settings.json", ".claude.json"
@@ -214,17 +212,6 @@ def test_a_terminal_is_asked_before_a_store_is_salvaged(machine, shop):
     (machine.data / "shop/margent.db").write_bytes(b"junk" * 999)
     assert "Done: salvage the damaged store shop" in on_terminal(machine, "y\n", "repair")
     assert shop.answer("port") == "5433"
-
-
-def test_a_first_line_that_pip_wrote_with_a_space_is_mended(machine, monkeypatch):
-    folder = machine.folder("it's my env")
-    (python := folder.path / "python").symlink_to(sys.executable)
-    scripts = [folder.write(n, f"#!{python}\nprint('ran')\n") for n in ("margent", "margent-hook")]
-    for script in scripts:
-        script.chmod(0o755)
-    monkeypatch.setattr(sys, "executable", str(python))
-    assert (programs.mend(), programs.mend()) == (scripts, [])
-    assert machine.execute([scripts[0]]) == (0, "ran\n", "")
 
 
 def test_a_file_in_the_data_folders_place_is_named(home):

@@ -1,6 +1,7 @@
 """`upgrade` in a small real environment, from a clone whose install script stands in for pip."""
 
 import json
+import shutil
 import site
 import sys
 
@@ -22,8 +23,7 @@ def installed(machine):
     source = {"url": (machine.home / "clone").as_uri(), "dir_info": {}}
     packages.write("margent-0.dist-info/direct_url.json", json.dumps(source))
     for name in ("margent", "margent-hook", "margent-mcp"):
-        body = (BIN / name).read_text().partition("\n")[2]
-        venv.write(f"bin/{name}", f"#!{venv.path}/bin/python\n{body}").chmod(0o755)
+        shutil.copy(BIN / name, venv.path / "bin")
     return venv.path, upstream
 
 

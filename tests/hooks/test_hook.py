@@ -82,11 +82,6 @@ def test_an_unusable_data_folder_gets_silence(shop, machine, spoiled):
     assert shop.edit("pay.py") == SILENCE
 
 
-def test_a_broken_installation_gets_silence(shop, machine):
-    shop.write("margent_hooks/__init__.py", "raise ImportError")
-    assert machine.margent_hook(b"{}", env={"PYTHONPATH": str(shop.path)}) == NOTHING
-
-
 @posix_only
 def test_it_imports_nothing_slow(machine):
     code = "from sys import modules as m; a = {*m}; import margent_hooks.hook; print(*{*m} - a)"

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from margent_client import programs, service
+from margent_client import service
 from margent_client.connection import Connection
 from margent_client.diagnosis import host_checks, local_checks
 from margent_client.questions import confirm, has_terminal
@@ -21,8 +21,6 @@ _MARKS = {"done": "Done", "planned": "Would", "withheld": "Needs --yes", "failed
 def repair(op: Repair) -> tuple[Steps, str, int]:
     data = Path(data_folder())
     steps = [] if op.hosts_only else _mend_stores(op, data)
-    if not op.dry_run:
-        steps += (Step(f"mend the first line of {file}", "done") for file in programs.mend())
     steps += host_checks.register_again(data, dry_run=op.dry_run)
     if not op.hosts_only:
         steps += _clear_leftovers(op, data)

@@ -60,8 +60,7 @@ def install(
             listed([h.name for h in hosts if any(p.grants_permission for p in h.parts)])
         )
     steps = planned(allow)
-    lines = [] if op.dry_run else [f"{file}: mended its first line" for file in programs.mend()]
-    lines += [_describe(edit, op.dry_run) for edit in steps.edits]
+    lines = [_describe(edit, op.dry_run) for edit in steps.edits]
     lines += _about_adopted(steps)
     if not steps.edits:
         lines.append(f"{names} {are} already connected.")

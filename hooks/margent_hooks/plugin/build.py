@@ -95,9 +95,9 @@ def _cause_in(output: str) -> str:
 def _put_to_use(folder: PluginFolder) -> None:
     is_update = folder.current.is_symlink()
     # Through `current`, so that what `margent install` registers outlasts an update.
-    words = shlex.join(str(folder.current / "bin" / name) for name in ("python", "margent"))
+    command = shlex.quote(str(folder.current / "bin/margent"))
     folder.command.parent.mkdir(exist_ok=True)
-    folder.command.write_text(f'#!/bin/sh\nexec {words} "$@"\n', encoding="utf-8")
+    folder.command.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
     folder.command.chmod(0o755)
     link = folder.current.with_suffix(".new")
     link.unlink(missing_ok=True)
