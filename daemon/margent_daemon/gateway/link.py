@@ -22,11 +22,11 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 
 from margent_daemon.gateway import supervisor
+from margent_daemon.gateway.errors import GoneError, WorkerError
 from margent_daemon.gateway.register import Definition, Registration
 from margent_daemon.text.layout import gist, printable
 from margent_daemon.text.redaction import REDACTED, redact
 from margent_protocol import VERSION
-from margent_protocol.errors import MargentError
 from margent_protocol.operations.gateway import Called
 
 _KEPT_BYTES = 16_384  # of stderr, in memory only
@@ -267,13 +267,3 @@ def _is_well_formed(tool: Definition) -> bool:
         return False
     schemas = (tool["inputSchema"], tool.get("outputSchema", {"type": "object"}))
     return all(isinstance(each, dict) and each.get("type") == "object" for each in schemas)
-
-
-class WorkerError(MargentError):
-    """Another server failed, and not Margent."""
-
-    code = "worker_failure"
-
-
-class GoneError(WorkerError):
-    """A server's process ended or closed its output, or was cut off as the message says."""

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from margent_daemon.gateway import tools
-from margent_daemon.gateway.link import WorkerError
+from margent_daemon.gateway.errors import WorkerError
 from margent_daemon.gateway.pool import pool_of
 from margent_daemon.gateway.register import Registration
 from margent_daemon.gateway.worker import Worker

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from margent_daemon.gateway import search, tools
-from margent_daemon.gateway.link import WorkerError
+from margent_daemon.gateway.errors import WorkerError
 from margent_daemon.gateway.pool import pool_of
 from margent_daemon.gateway.register import Registration
 from margent_daemon.gateway.worker import Worker

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from margent_daemon.gateway.link import WorkerError
+from margent_daemon.gateway.errors import WorkerError
 from margent_daemon.gateway.pool import Progress, pool_of
 from margent_daemon.gateway.register import Definition, Registration
 from margent_daemon.gateway.worker import Worker

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from margent_daemon.gateway.link import GoneError, WorkerError
+from margent_daemon.gateway.errors import GoneError, WorkerError
 from margent_daemon.gateway.register import Definition, Register, Registration
 from margent_daemon.runtime.core import Core
 from margent_daemon.runtime.log import describe

@@ -1,3 +1,5 @@
+import sys
+
 import msgspec
 
 from harness import eventually
@@ -108,3 +110,10 @@ def test_a_fault_is_rolled_back_and_logged_without_any_text(shop, machine, slow_
     shop.prompt("tell me about the zebra crossing")
     log = shop.text("service", "logs")
     assert "finding failed: ValueError at slow_daemon.py" in log and "zebra" not in log
+
+
+def test_it_starts_without_the_slow_libraries(machine):
+    code = "import sys, margent_daemon.service.server; print(*sys.modules)"
+    loaded = set(machine.execute([sys.executable, "-c", code]).stdout.split())
+    assert "trio" in loaded
+    assert not loaded & {"mcp", "pydantic", "numpy", "typer", "tree_sitter", "tokenizers", "bs4"}
