@@ -13,13 +13,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
-from faults import callers, kills, surroundings, workers
+from faults import callers, conversations, kills, surroundings, upgrades, workers
 from faults.rig import Rig
 
 WORKS = {
     "writes": kills.Writes,
-    "migrations": kills.Migrations,
+    "migrations": upgrades.Migrations,
+    "redaction": upgrades.Redaction,
     "ingest": kills.Ingest,
+    "learning": conversations.Learning,
+    "vectors": conversations.Vectors,
+    "erasure": conversations.Erasure,
     "scans": kills.Scans,
     "sync": kills.Sync,
 }

@@ -7,14 +7,17 @@ import time
 import apsw
 
 from faults.rig import result_of
-from margent_daemon.admin import migrations
 from transcripts import Transcript
-
-_MIGRATIONS = migrations.STORE
 
 
 def opened(path, flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE):
     return contextlib.closing(apsw.Connection(str(path), flags))
+
+
+def value_in(path, query, *values):
+    with opened(path, apsw.SQLITE_OPEN_READONLY) as db:
+        db.set_busy_timeout(10_000)
+        return db.execute(query, values).get
 
 
 @contextlib.contextmanager
@@ -27,6 +30,8 @@ def locked(path):
 class Work:
     """`prepare` gives the requests, and `verify` their results once all have been answered."""
 
+    is_a_job = False  # the next daemon goes on with it unasked, so its stage is read before that
+
     def __init__(self, rig, is_large=False):
         self.rig = rig
         self.padding = "x" * 1_000 * is_large  # only a large job is parsed by workers
@@ -37,8 +42,12 @@ class Work:
         """How far the work had got, as the next daemon finds it."""
         raise NotImplementedError
 
+    def wait(self):
+        """For what goes on after the answers. False if the daemon is killed first."""
+        return True
 
-def _stage(done, total):
+
+def stage_of(done, total):
     return "nothing stored" if not done else "all stored" if done == total else "partly stored"
 
 
@@ -49,56 +58,11 @@ class Writes(Work):
         return self._writes
 
     def stage(self):
-        return _stage(len(self.rig.memories()) - self._before, len(self._writes))
+        return stage_of(len(self.rig.memories()) - self._before, len(self._writes))
 
     def verify(self, answers):
         for write, answer in zip(self._writes, answers, strict=True):
             self.rig.note(write, answer)
-
-
-class Migrations(Work):
-    """A store of an earlier format appears, and is migrated by the first request to it."""
-
-    def prepare(self):
-        rig, self._name = self.rig, f"old-{self.round}"
-        self._memories = rig.memories()
-        self._format = rig.pick.choice(_MIGRATIONS[:-1]).number
-        draft = rig.machine.folder(self._name).path  # where no daily backup meets it half made
-        self._path = draft / "margent.db"
-        with opened(":memory:") as model, opened(rig.machine.data / "shop/margent.db") as source:
-            for migration in (m for m in _MIGRATIONS if m.number <= self._format):
-                model.execute(migration.sql).fetchall()
-            source.execute("VACUUM INTO ?", (str(self._path),))
-            self._take_back_to(model)
-        self._path = draft.rename(rig.machine.data / self._name) / "margent.db"
-        return [rig.line.request("list", instance=self._name)]
-
-    def _take_back_to(self, model):
-        schema = "SELECT type, name, sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY rootpage"
-        wanted = set(model.execute(schema))
-        with opened(self._path) as db:
-            db.pragma("synchronous", "off")
-            with db:
-                for kind, name, sql in db.execute(schema).fetchall():
-                    if (kind, name, sql) not in wanted:
-                        db.execute(f"DROP {kind} IF EXISTS {name}")
-            assert set(db.execute(schema)) == wanted, "a migration alters a table: undo it here"
-            db.pragma("user_version", self._format)
-            db.pragma("journal_mode", "wal")
-
-    def stage(self):
-        with opened(self._path, apsw.SQLITE_OPEN_READONLY) as db:
-            found = db.pragma("user_version")
-        assert found in (self._format, _MIGRATIONS[-1].number)
-        if found > self._format:
-            return "all stored"
-        has_begun = any(self.rig.machine.data.glob(f".backups/{self._name}/*"))
-        return "partly stored" if has_begun else "nothing stored"
-
-    def verify(self, answers):
-        assert self.rig.memories(self._name) == self._memories
-        self.rig.check()
-        self.rig.ask("instances.remove", name=self._name, yes=True)
 
 
 class Ingest(Work):
@@ -119,7 +83,7 @@ class Ingest(Work):
         return self.rig.ask("chat.list", page_size=1)["total"]
 
     def stage(self):
-        return _stage(self._stored() - self._before, 2 * self._SESSIONS * self._TURNS)
+        return stage_of(self._stored() - self._before, 2 * self._SESSIONS * self._TURNS)
 
     def verify(self, answers):
         assert self.stage() == "all stored"
@@ -144,7 +108,7 @@ class Scans(Work):
             return set(db.execute("SELECT digest FROM code_parses"))
 
     def stage(self):
-        return _stage(len(self._parses() - self._before), self._FILES + 1)
+        return stage_of(len(self._parses() - self._before), self._FILES + 1)
 
     def verify(self, answers):
         assert result_of(answers[0])["files"] == self._FILES + 1
@@ -183,7 +147,7 @@ class Sync(Work):
 
     def stage(self):
         has_received = self.rig.memories("global") == self._shared
-        return _stage(has_received + (self._remote_tip() != self._tip), 2)
+        return stage_of(has_received + (self._remote_tip() != self._tip), 2)
 
     def verify(self, answers):
         self._other.ask("sync")
@@ -206,7 +170,7 @@ def interrupt(work):
         if (answer := rig.line.outcome(request)) is None:
             break
         answers.append(answer)
-    if has_finished := len(answers) == len(requests):
+    if has_finished := len(answers) == len(requests) and work.wait():
         work.seconds = time.monotonic() - began
     else:
         work.seconds *= 1.05  # or one quick round would keep the later kills from the work's end
@@ -214,8 +178,11 @@ def interrupt(work):
         killer.cancel()
         killer.join()
     rig.kill()
-    rig.start()
+    if not work.is_a_job:
+        rig.start()
     stage = None if has_finished else work.stage()
+    if work.is_a_job:
+        rig.start()
     answers += [rig.line.outcome(request) for request in requests[len(answers) :]]
     for answer in answers:
         result_of(answer)

@@ -119,6 +119,11 @@ class Rig:
         faults = [c for c in checks if c["state"] == "fault" and c["name"] not in excusing]
         assert not faults, faults
 
+    def check_no_file_holds(self, text, folder):
+        """While the daemon runs: its exit would tidy the logs."""
+        files = (file for file in folder.rglob("*") if file.is_file())
+        assert not (holders := [f for f in files if text.encode() in f.read_bytes()]), holders
+
     def check_nothing_is_left(self):
         with contextlib.suppress(AssertionError):
             eventually(lambda: not self.processes(), _ORPHAN_SECONDS)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from faults import kills
+from faults import kills, upgrades
 
 surroundings = pytest.importorskip("faults.surroundings", reason="Windows has no `resource`")
 
@@ -12,7 +12,7 @@ def test_a_kill_during_each_kind_of_work_loses_nothing(new_rig):
     rig.start()
     other.start()
     rig.remember(3)
-    works = [kills.Migrations(rig), kills.Writes(rig), kills.Ingest(rig), kills.Scans(rig)]
+    works = [upgrades.Migrations(rig), kills.Writes(rig), kills.Ingest(rig), kills.Scans(rig)]
     for work in [*works, kills.Sync(rig, other)]:
         work.seconds = 0.02
         while not kills.interrupt(work):
