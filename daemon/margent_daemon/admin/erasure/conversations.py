@@ -106,7 +106,9 @@ def _erase(call: Call, instances: list[str], choice: Choice, yes: bool) -> Reply
         left += [b for b in backups if not _erase_in_backup(b, choice, sessions, call.stamp())]
     changed = []
     for name in extents:
-        if _erase_in(call.write(name), choice, sessions, call.stamp()):
+        db = call.write(name)
+        # An earlier erasure, which this may repeat, can have been killed before its sweep.
+        if _erase_in(db, choice, sessions, call.stamp()) or erasure.has_happened(db):
             changed.append(name)
         call.commit()
     lines = sweep.clear(call, clues._replace(instances=instances), erased, left, changed)
@@ -154,14 +156,15 @@ def _erase_in(db: Db, choice: Choice, sessions: list[str], stamp: Stamp) -> bool
 
 def _erase_in_backup(backup: Backup, choice: Choice, sessions: list[str], stamp: Stamp) -> bool:
     """Erases the chosen messages in a backup, and returns whether that worked."""
+
+    def erase(db: Db) -> bool:
+        with _concepts_indexed(db):
+            _erase_in(db, choice, sessions, stamp)
+        return True
+
     try:
-        with contextlib.closing(
-            apsw.Connection(str(backup.path), apsw.SQLITE_OPEN_READWRITE)
-        ) as db:
-            with db, _concepts_indexed(db):
-                _erase_in(db, choice, sessions, stamp)
-            db.execute("VACUUM")
-    except apsw.Error:
+        copies.erase_in(backup, erase)
+    except (apsw.Error, OSError):
         return False
     return True
 

@@ -19,6 +19,7 @@ from margent_daemon.text.layout import counted
 from margent_daemon.text.phrases import Phrases
 from margent_daemon.transfer.sync.git_remote import BRANCH
 from margent_protocol.operations.sync import FOLDER
+from margent_protocol.system.disk import flush
 
 DAILY_SECONDS = 60.0
 _PIECE_BYTES = 2**22
@@ -62,6 +63,30 @@ def holding(
             for backup in call.core.stores.backups.files()
             if (with_registry or backup.store != backup_folder.REGISTRY) and counts(backup)
         ]
+
+
+def erase_in(backup: Backup, erase: Callable[[Db], bool]) -> None:
+    """Replaces a backup if `erase` finds anything in a copy, so a kill leaves none half done."""
+    partial = backup.path.with_suffix(".partial")
+    try:
+        partial.touch(0o600)
+        with (
+            contextlib.closing(
+                apsw.Connection(str(backup.path), apsw.SQLITE_OPEN_READWRITE)
+            ) as old,
+            contextlib.closing(apsw.Connection(str(partial))) as db,
+        ):
+            db.pragma("journal_mode", "memory")
+            with db.backup("main", old, "main") as copying:
+                copying.step()
+            with db:
+                if not erase(db):
+                    return
+            db.execute("VACUUM")
+        partial.replace(backup.path)
+        flush(partial.parent)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def told(call: Call, backups: Sequence[Backup], erased: Erased) -> list[str]:

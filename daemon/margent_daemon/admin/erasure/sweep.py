@@ -103,19 +103,15 @@ def _cleared(backup: Backup, clues: Clues) -> bool:
     """Erases the traces in a backup. False if it has some that stay."""
     if backup.is_damaged or (clues.project and backup.store != REGISTRY):
         return True  # a forgotten project's backup is there to bring all of it back
+
+    def erase(db: Db) -> bool:
+        return logs.erase(db, clues) | (backup.store == REGISTRY and _drop_verdicts(db))
+
     try:
-        with contextlib.closing(
-            apsw.Connection(str(backup.path), apsw.SQLITE_OPEN_READWRITE)
-        ) as db:
-            with db:
-                had_any = logs.erase(db, clues)
-                if backup.store == REGISTRY:
-                    had_any |= _drop_verdicts(db)
-            if had_any:
-                db.execute("VACUUM")
+        copies.erase_in(backup, erase)
     except DAMAGE:
         return True  # its bytes are searched
-    except apsw.Error:
+    except (apsw.Error, OSError):
         return False
     return True
 

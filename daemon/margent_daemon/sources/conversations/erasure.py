@@ -90,6 +90,11 @@ def erase(db: Db, choice: Choice, sessions: Sequence[str], now: str) -> bool:
     return db.total_changes() > changes
 
 
+def has_happened(db: Db) -> bool:
+    """Whether a message has ever been erased from this store."""
+    return bool(db.execute("SELECT 1 FROM chat_erased LIMIT 1").get)
+
+
 def erase_project(db: Db, project: str) -> None:
     """Removes a project's conversations without tombstones, since they may only be moving."""
     query = (
