@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from unittest import mock
 
-from benchmarks.filler import write_modules, write_transcripts
+from benchmarks.filler import add_vectors, write_modules, write_transcripts
 from benchmarks.meters import settle
 from benchmarks.run import Figure, Figures, Run, figure, shown
 from margent_client.connection import Connection, asking
@@ -109,8 +109,9 @@ def project(machine: Scratch, number: int) -> Scratch:
         rule = {"term": f"tariff{n}", "value": "Invoices need VAT", "paths": [f"src/m{n}.py"]}
         memories.append(rule | {"kind": "rule"})
     memories += [{"term": f"setting {n}", "value": words(pick, 12)} for n in range(_MEMORIES)]
+    own.use_model(False)
     own.import_memories(memories)
-    own.batch([{"op": "scan"}, {"op": "embed"}, {"op": "query", "text": "setting 1"}])
+    own.use_model(True)
     return own
 
 
@@ -144,6 +145,9 @@ def open_loop(agents: list[Agent], rate: float, seconds: float) -> tuple[list[fl
 def crowd(run: Run) -> Iterator[tuple[Scratch, list[Agent]]]:
     with scratch(run.bin) as machine, mock.patch.dict(os.environ, machine.env, clear=True):
         projects = [project(machine, n) for n in range(_PROJECTS)]
+        add_vectors(machine)
+        for own in projects:
+            own.batch([{"op": "scan"}, {"op": "query", "text": "setting 1"}])
         yield machine, [Agent(projects[n % _PROJECTS], n) for n in range(_AGENTS)]
         assert not (errors := logged_errors(machine)), errors[:10]
 

@@ -1,5 +1,6 @@
 import pytest
 
+from margent_daemon.admin.erasure import sweep
 from transcripts import Transcript
 
 KEY = "ghp_" + "zq7" * 12
@@ -127,3 +128,13 @@ def test_conversations_move_and_go_with_their_project(lab):
     assert (texts(lab), texts(lab, "--instance", home)) == (["Which port?"], [])
     lab.text("projects", "forget", "--yes")
     assert texts(lab, "--instance", "work") == []
+
+
+def test_an_erasure_that_ended_before_its_sweep_is_finished_by_the_next(lab, monkeypatch):
+    Transcript(lab).user("Which port?").user("zygotic xylophones").index()
+    with monkeypatch.context() as patch:
+        patch.setattr(sweep, "clear", lambda *_: [])
+        lab.text("chat", "forget", "--match", "xylophones", "--yes")
+    assert files_holding(lab.machine, "xylophon")
+    lab.text("chat", "forget", "--match", "xylophones", "--yes")
+    assert files_holding(lab.machine, "xylophon") == []
