@@ -33,6 +33,7 @@ class Outline(NamedTuple):
     keys: "array[int]"  # equal for lines that set the same thing, to whatever value
     sentences: bytes  # 1 for a line that makes sense without its section
     parents: dict[int, int]  # for each section that has a line
+    openers: "array[int]"  # the sections that lines would open, with or without a line under them
 
     def encloses(self, outer: int, inner: int) -> bool:
         for _ in self.parents:  # bounded, since checksums could collide into a circle
@@ -45,7 +46,7 @@ class Outline(NamedTuple):
 def outline_of(lines: Sequence[str], file_name: str) -> Outline:
     """Reads lines that are not blank."""
     suffix = PurePath(file_name).suffix[1:].lower()
-    outline = Outline(array("I"), array("I"), b"", {TOP: TOP})
+    outline = Outline(array("I"), array("I"), b"", {TOP: TOP}, array("I"))
     sentences = bytearray()
     opened: list[tuple[int, int]] = []  # each open section's depth and checksum, outermost first
     for line, (depth, header) in zip(lines, _headers(lines, suffix), strict=True):
@@ -56,6 +57,7 @@ def outline_of(lines: Sequence[str], file_name: str) -> Outline:
             outline.parents[section] = opened[-2][1] if len(opened) > 1 else TOP
         if depth is not None and header:
             opened.append((depth, _checksum(header, section)))
+            outline.openers.append(opened[-1][1])
         words, key = line.split(None, _SENTENCE_WORDS), _KEY(line)
         is_sentence = suffix in _PROSE and len(words) >= _SENTENCE_WORDS and "=" not in line
         opening = words[:2] if is_sentence or words[:1] in (["-"], ["*"]) else words[:1]

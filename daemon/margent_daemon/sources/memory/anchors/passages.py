@@ -122,7 +122,7 @@ def _in_its_section(file: Survey, passage: Passage, copies: list[int], gap: rang
     if own := [at for at in copies if outline.sections[at] == home]:
         return own
     others = [at for at in copies if outline.sections[at] not in rivals]
-    if home not in outline.parents:  # renamed, or left empty
+    if home != TOP and home not in outline.openers:  # renamed
         return others
     if (home, outline.keys[copies[0]]) in zip(outline.sections, outline.keys, strict=True):
         return []  # its section now sets the same thing to something else
