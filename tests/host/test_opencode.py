@@ -8,7 +8,7 @@ import pytest
 from harness import REPOSITORY, eventually
 from host.other_hosts import FILLER, REPLY, URL, run_host
 from host.real_host import Call
-from host.test_other_hosts import COMMANDS, PROMPT, check_session, project
+from host.test_other_hosts import COMMANDS, PROMPT, check_session, check_timeline, project
 
 __all__ = ["project"]
 
@@ -88,6 +88,7 @@ def test_a_session_is_briefed_guarded_and_kept(opencode, project, version):
     said = json.dumps([row["text"] for row in rows])
     assert "5433" not in said and "whole cents" not in said
     assert PROMPT in project.text("recall", "staging database", "--file", "docs/a.md")
+    check_timeline(project)
 
 
 @both_versions

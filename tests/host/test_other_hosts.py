@@ -96,6 +96,15 @@ def check_transcript(project):
     assert "5433" not in said and "whole cents" not in said
 
 
+def check_timeline(project):
+    """The host gives its hooks the ids that it writes in its transcript."""
+    turns = project.json("chat", "turns", project.json("why")["session"])["turns"]
+    beside = {note["title"]: (note, turn) for turn in turns for note in turn["injections"]}
+    for title, file in (("money", "billing/tax.md"), ("prose", "docs/a.md")):
+        note, turn = beside[title]
+        assert file in turn["text"] and note["tool_use_id"] == turn["call"] is not None
+
+
 def script(tool, given):
     """A call in Codex's code mode, which its default model uses."""
     return "exec", f"text(await tools.{tool}({json.dumps(given)}))"
@@ -167,6 +176,7 @@ def test_codex(machine, project):
     run = run_host([codex, "exec", *flags, PROMPT], project.path, machine.env, calls)
     check_session(project, run)
     check_transcript(project)
+    check_timeline(project)
     assert "clamping" not in run[1]
     calls = [script("exec_command", {"cmd": command}) for command in COMMANDS]
     check_outcomes(
