@@ -1,16 +1,18 @@
-from margent_daemon.admin import config, embed, instances, projects, stats
-from margent_daemon.admin.backups import restore, verbs
-from margent_daemon.admin.erasure import conversations, purge
-from margent_daemon.admin.health import check, repair
-from margent_daemon.runtime.area import Area
+from margent_daemon.runtime.area import Area, Handlers
 from margent_daemon.store.schema import kept, rebuilt
-from margent_protocol.operations import admin as ops
-from margent_protocol.operations import backups, chat_upkeep, health
-from margent_protocol.operations import instances as instance_ops
-from margent_protocol.operations.memory import Purge
 
-AREA = Area(
-    handlers={
+
+def _handlers() -> Handlers:
+    from margent_daemon.admin import config, embed, instances, projects, stats
+    from margent_daemon.admin.backups import restore, verbs
+    from margent_daemon.admin.erasure import conversations, purge
+    from margent_daemon.admin.health import check, repair
+    from margent_protocol.operations import admin as ops
+    from margent_protocol.operations import backups, chat_upkeep, health
+    from margent_protocol.operations import instances as instance_ops
+    from margent_protocol.operations.memory import Purge
+
+    return {
         ops.Projects: projects.list_,
         ops.ProjectsAdd: projects.add,
         ops.ProjectsForget: projects.forget,
@@ -33,7 +35,11 @@ AREA = Area(
         Purge: purge.purge,
         chat_upkeep.ChatForget: conversations.forget,
         chat_upkeep.ChatPrune: conversations.prune,
-    },
+    }
+
+
+AREA = Area(
+    handlers=_handlers,
     tables=[
         *kept("records", "revisions", "machine", "projects", "checkouts", "ignored", "partings"),
         *rebuilt("receipts"),

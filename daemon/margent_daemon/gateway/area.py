@@ -1,9 +1,11 @@
-from margent_daemon.gateway import servers, tools
-from margent_daemon.runtime.area import Area
-from margent_protocol.operations import gateway as ops
+from margent_daemon.runtime.area import Area, Handlers
 
-AREA = Area(
-    handlers={
+
+def _handlers() -> Handlers:
+    from margent_daemon.gateway import servers, tools
+    from margent_protocol.operations import gateway as ops
+
+    return {
         ops.GatewayAdd: servers.add,
         ops.GatewayRemove: servers.remove,
         ops.GatewayList: servers.list_,
@@ -11,4 +13,6 @@ AREA = Area(
         ops.GatewayTools: tools.tools,
         ops.GatewayCall: tools.call_,
     }
-)
+
+
+AREA = Area(handlers=_handlers)

@@ -10,10 +10,11 @@ from margent_daemon.store.schema import Table
 from margent_protocol.declaration import AnyOperation
 
 Handler = Callable[[Any, Call], Reply[Any]]
+Handlers = Mapping[type[AnyOperation], Handler]
 
 
 class Area(NamedTuple):
-    handlers: Mapping[type[AnyOperation], Handler]
+    handlers: Callable[[], Handlers]  # it imports them, which a cold hook does not wait for
     tables: Sequence[Table] = ()  # in a store or in the registry
     records: Sequence[RecordType[Any]] = ()
     portables: Sequence[Portable[Any]] = ()  # what else export and sync carry

@@ -3,7 +3,7 @@ from margent_daemon.search import aliases
 from margent_protocol.operations import search as ops
 
 AREA = Area(
-    handlers={
+    handlers=lambda: {
         ops.Alias: aliases.add,
         ops.AliasRemove: aliases.remove,
         ops.Aliases: aliases.list_,

@@ -1,12 +1,14 @@
 """The areas that make up the daemon, and their handlers and tables taken together."""
 
+import functools
+
 from margent_daemon.admin import area as admin
 from margent_daemon.admin import migrations
 from margent_daemon.gateway import area as gateway
 from margent_daemon.guard import area as guard
 from margent_daemon.hook_events import area as hook_events
 from margent_daemon.reports import area as reports
-from margent_daemon.runtime.area import Area
+from margent_daemon.runtime.area import Area, Handler
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.search import area as search
 from margent_daemon.sources.code import area as code
@@ -18,6 +20,7 @@ from margent_daemon.sources.memory import area as memory
 from margent_daemon.store.schema import Schema
 from margent_daemon.transfer import area as transfer
 from margent_daemon.workflow import area as workflow
+from margent_protocol.declaration import AnyOperation
 from margent_protocol.operations.pages import AnswerPage, ReadPage
 
 
@@ -27,7 +30,7 @@ def _read_page(op: ReadPage, call: Call) -> Reply[AnswerPage]:
 
 
 AREAS = (
-    Area({ReadPage: _read_page}),
+    Area(lambda: {ReadPage: _read_page}),
     admin.AREA,
     search.AREA,
     memory.AREA,
@@ -43,7 +46,6 @@ AREAS = (
     gateway.AREA,
     transfer.AREA,
 )
-HANDLERS = {op: handler for area in AREAS for op, handler in area.handlers.items()}
 SCHEMA = Schema(
     [table for area in AREAS for table in area.tables],
     [kind for area in AREAS for kind in area.records],
@@ -51,3 +53,8 @@ SCHEMA = Schema(
     migrations.STORE,
     migrations.REGISTRY,
 )
+
+
+@functools.cache
+def handlers() -> dict[type[AnyOperation], Handler]:
+    return {op: handler for area in AREAS for op, handler in area.handlers().items()}

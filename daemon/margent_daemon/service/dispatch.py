@@ -26,7 +26,7 @@ from margent_daemon.runtime.call import READS_PATIENCE, Call, Caller
 from margent_daemon.runtime.core import Core
 from margent_daemon.runtime.log import describe
 from margent_daemon.service import hook_health
-from margent_daemon.service.areas import HANDLERS
+from margent_daemon.service.areas import handlers
 from margent_daemon.store import receipts
 from margent_daemon.store.database import DAMAGE, is_damage
 from margent_daemon.store.failure_causes import obstacle
@@ -260,7 +260,7 @@ class Dispatcher:
 
     def _result(self, op: AnyOperation, call: Call) -> frames.Result:
         call.end_if_cancelled()
-        reply = HANDLERS[type(op)](op, call)
+        reply = handlers()[type(op)](op, call)
         text = printable(reply.text).encode(errors="replace").decode()
         for name, backup in call.backups.items() if call.before_writing else ():
             if name != REGISTRY and backup.path.stem not in text:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from margent_daemon.runtime.call import Call, Caller
-from margent_daemon.service.areas import HANDLERS
+from margent_daemon.service.areas import handlers
 from margent_daemon.service.dispatch import Dispatcher
 from margent_daemon.sources.memory import notes
 from margent_daemon.store import database
@@ -81,7 +81,7 @@ def test_a_handler_that_commits_early_is_not_run_again_by_a_retry(lab, call, mon
         call.commit()
         return reply
 
-    monkeypatch.setitem(HANDLERS, Todo, commit_early)
+    monkeypatch.setitem(handlers(), Todo, commit_early)
     request = frames.Argv(b"one request", b"", b"", b"todo\0Send receipts")
     first, second = (Dispatcher(call.core).answer(request, call.caller) for _ in range(2))
     assert first == second and lab.json("todos")["total"] == 1

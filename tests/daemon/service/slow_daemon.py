@@ -27,5 +27,5 @@ def faulty_finding(op, call):
     raise ValueError(op.text)
 
 
-areas.HANDLERS.update({Todo: slow_todo, Finding: faulty_finding})
+areas.handlers().update({Todo: slow_todo, Finding: faulty_finding})
 server.run(*started)

@@ -21,7 +21,7 @@ def todos(folder):
 
 
 def test_every_operation_that_is_not_local_has_one_handler():
-    handled = [op.declared.name for area in AREAS for op in area.handlers]
+    handled = [op.declared.name for area in AREAS for op in area.handlers()]
     assert sorted(handled) == sorted(n for n, op in OPERATIONS.items() if not op.declared.local)
 
 

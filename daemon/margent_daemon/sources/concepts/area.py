@@ -1,19 +1,15 @@
-from margent_daemon.runtime.area import Area, after
-from margent_daemon.sources.concepts import (
-    bodies,
-    edit,
-    feeds,
-    queries,
-    similarity,
-    upkeep,
-)
+from margent_daemon.runtime.area import Area, Handlers, after
+from margent_daemon.sources.concepts import bodies, feeds
 from margent_daemon.sources.concepts.portable import PORTABLES
 from margent_daemon.sources.conversations.portable import erasures
 from margent_daemon.store.schema import BY_PROJECT, Linked, Table, kept, rebuilt
-from margent_protocol.operations import concepts as ops
 
-AREA = Area(
-    handlers={
+
+def _handlers() -> Handlers:
+    from margent_daemon.sources.concepts import edit, queries, similarity, upkeep
+    from margent_protocol.operations import concepts as ops
+
+    return {
         ops.ConceptsContext: after(feeds.catch_up, queries.context),
         ops.ConceptsExtract: after(feeds.catch_up, queries.extract),
         ops.ConceptsShow: after(feeds.catch_up, queries.show),
@@ -33,7 +29,11 @@ AREA = Area(
         ops.ConceptsReset: after(feeds.catch_up, upkeep.reset),
         ops.ConceptsContexts: after(feeds.catch_up, upkeep.contexts),
         ops.ConceptsSwitch: after(feeds.catch_up, upkeep.switch),
-    },
+    }
+
+
+AREA = Area(
+    handlers=_handlers,
     tables=[
         Table("concept_uses", project="concept IN (SELECT id FROM records WHERE project = ?1)"),
         Table("concept_evidence", project=BY_PROJECT),

@@ -1,20 +1,20 @@
-from margent_daemon.runtime.area import Area
-from margent_daemon.sources.conversations import (
-    copy,
-    erasure,
-    excerpts,
-    listings,
-    portable,
-    recall,
-    recent,
-    sessions,
-    store_diff,
-)
+from margent_daemon.runtime.area import Area, Handlers
+from margent_daemon.sources.conversations import copy, erasure, portable
 from margent_daemon.store.schema import Linked, Table, kept, rebuilt
-from margent_protocol.operations import browse, chat, chat_upkeep, continuity
 
-AREA = Area(
-    handlers={
+
+def _handlers() -> Handlers:
+    from margent_daemon.sources.conversations import (
+        excerpts,
+        listings,
+        recall,
+        recent,
+        sessions,
+        store_diff,
+    )
+    from margent_protocol.operations import browse, chat, chat_upkeep, continuity
+
+    return {
         chat.Recall: recall.recall,
         chat.Digest: excerpts.digest,
         chat.Decisions: excerpts.decisions,
@@ -28,7 +28,11 @@ AREA = Area(
         chat_upkeep.ChatParity: store_diff.parity,
         chat_upkeep.ChatImportMissing: store_diff.import_missing,
         continuity.Recent: recent.recent,
-    },
+    }
+
+
+AREA = Area(
+    handlers=_handlers,
     tables=[
         Table("chat_sessions", project=Linked(copy.copy_project, erasure.erase_project)),
         *kept("chat_messages", "chat_files", "chat_uses", "chat_places", "chat_commands"),

@@ -1,23 +1,16 @@
-from margent_daemon.runtime.area import Area, after
-from margent_daemon.sources.docs import (
-    added_nodes,
-    browse,
-    copy,
-    followed,
-    health,
-    index,
-    links,
-    search_verbs,
-    tree,
-)
-from margent_daemon.sources.docs.refresh import refresh
+from margent_daemon.runtime.area import Area, Handlers, after
+from margent_daemon.sources.docs import added_nodes, copy, followed
 from margent_daemon.store.schema import Linked, Table, rebuilt
-from margent_protocol.operations import docs as ops
-from margent_protocol.operations import docs_index
-from margent_protocol.operations.browse import DocsList, DocsRead
 
-AREA = Area(
-    handlers={
+
+def _handlers() -> Handlers:
+    from margent_daemon.sources.docs import browse, health, index, links, search_verbs, tree
+    from margent_daemon.sources.docs.refresh import refresh
+    from margent_protocol.operations import docs as ops
+    from margent_protocol.operations import docs_index
+    from margent_protocol.operations.browse import DocsList, DocsRead
+
+    return {
         docs_index.IndexDocs: index.index_docs,
         docs_index.DocsStatus: index.status,
         docs_index.DocsForget: index.forget,
@@ -33,7 +26,11 @@ AREA = Area(
         ops.DocsLinks: after(refresh, links.links),
         ops.DocsRebuildLinks: after(refresh, links.rebuild),
         ops.DocsHealth: health.health,
-    },
+    }
+
+
+AREA = Area(
+    handlers=_handlers,
     tables=[
         Table("docs_followed", project=Linked(copy.copy_project, followed.erase_project)),
         *rebuilt("docs_files", "docs_failures", "docs_nodes", "docs_chunks", "docs_words"),

@@ -1,29 +1,23 @@
-from margent_daemon.runtime.area import Area, after
-from margent_daemon.sources.memory import (
-    add,
-    browse,
-    edit,
-    gaps,
-    glob_preview,
-    index,
-    notes,
-    revisions,
-)
-from margent_daemon.sources.memory.anchors import verify
-from margent_daemon.sources.memory.rule_files import importer
-from margent_daemon.sources.memory.rule_files.refresh import refresh
-from margent_daemon.sources.memory.team import notices, share, trust
+from margent_daemon.runtime.area import Area, Handlers, after
+from margent_daemon.sources.memory import gaps, index, notes
 from margent_daemon.store.schema import BY_PROJECT, Table, kept, rebuilt
-from margent_protocol.operations import hooks as hook_ops
-from margent_protocol.operations import memory as ops
-from margent_protocol.operations import notes as note_ops
-from margent_protocol.operations import review, team
-from margent_protocol.operations import search as search_ops
-from margent_protocol.operations.chat import Promote
-from margent_protocol.operations.rules import RulesImport
 
-AREA = Area(
-    handlers={
+
+def _handlers() -> Handlers:
+    from margent_daemon.sources.memory import add, browse, edit, glob_preview, revisions
+    from margent_daemon.sources.memory.anchors import verify
+    from margent_daemon.sources.memory.rule_files import importer
+    from margent_daemon.sources.memory.rule_files.refresh import refresh
+    from margent_daemon.sources.memory.team import notices, share, trust
+    from margent_protocol.operations import hooks as hook_ops
+    from margent_protocol.operations import memory as ops
+    from margent_protocol.operations import notes as note_ops
+    from margent_protocol.operations import review, team
+    from margent_protocol.operations import search as search_ops
+    from margent_protocol.operations.chat import Promote
+    from margent_protocol.operations.rules import RulesImport
+
+    return {
         ops.Add: add.add,
         ops.Lesson: add.lesson,
         ops.Prefer: add.prefer,
@@ -53,7 +47,11 @@ AREA = Area(
         team.Unshare: share.unshare,
         team.Shared: trust.shared,
         team.Trust: trust.trust,
-    },
+    }
+
+
+AREA = Area(
+    handlers=_handlers,
     tables=[
         Table("gaps", project=BY_PROJECT),
         Table("gaps_answered", project=BY_PROJECT),
