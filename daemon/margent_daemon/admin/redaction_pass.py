@@ -13,7 +13,7 @@ from pathlib import Path
 import apsw
 
 from margent_daemon.indexing.throttle import paced
-from margent_daemon.runtime import backups
+from margent_daemon.runtime import backup_marks
 from margent_daemon.runtime.call import Call, Caller
 from margent_daemon.runtime.core import Core
 from margent_daemon.sources.concepts import erasure, evidence
@@ -66,7 +66,7 @@ def run(call: Call, instance: str) -> None:
     redaction.finish(call.write(instance))
     call.commit()
     if state and state.changed:
-        backups.make_due(call.core, instance)
+        backup_marks.make_due(call.core, instance)
 
 
 def check(call: Call) -> Iterator[Check]:

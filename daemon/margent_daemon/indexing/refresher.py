@@ -23,7 +23,8 @@ from margent_daemon.runtime.call import Call, Caller
 
 ALWAYS_WALKED = 100  # files and folders; so few cost no more to walk than to ask about
 LOOKED_AT_BY_HOOKS = 20  # files; looking at more would show in the time of every hook
-MOST_KEPT = 64  # Linux gives a user 128 watchers for all programs
+MOST_KEPT = 64
+MOST_WATCHES = 20  # each takes three descriptors and two threads
 _TRUSTED_SECONDS = 300.0  # since the last walk: a network drive sends no events
 _RETRY_SECONDS = 300.0  # after the system's watches ran out
 _LOOK_SECONDS = 0.05
@@ -36,6 +37,7 @@ class Refresher(abc.ABC):
         self.job = job
         self.lock = threading.Lock()
         self.watch: Watch | None = None
+        self.used = time.monotonic()
         self._is_wanted = is_wanted
         self._caller = Caller("", {})
         self._root = ""
@@ -115,6 +117,7 @@ class Refresher(abc.ABC):
             return
         self.watch.listen(core.jobs.stopping, lambda: self.in_background(Call(core, self._caller)))
         core.state(_Pool).keep(self)  # it may have been evicted while it walked
+        core.state(_Pool).limit_watches()
 
 
 RefresherT = TypeVar("RefresherT", bound=Refresher)
@@ -131,7 +134,14 @@ class _Pool(cachetools.LRUCache[str, Refresher]):
     def keep(self, new: Refresher) -> Refresher:
         with self._lock:
             kept = self[new.job] = self._in_use.setdefault(new.job, new)
+        kept.used = time.monotonic()
         return kept
+
+    def limit_watches(self) -> None:
+        with self._lock:
+            watching = [each for each in self._in_use.values() if each.watch]
+        for each in sorted(watching, key=lambda each: each.used)[:-MOST_WATCHES]:
+            each.stop_watching()
 
     def popitem(self) -> tuple[str, Refresher]:
         job, evicted = super().popitem()

@@ -3,14 +3,13 @@
 import collections
 import contextlib
 import filecmp
-from pathlib import Path
 
 import apsw
 import msgspec
 
 from margent_daemon.projects import registry
+from margent_daemon.runtime import backup_marks
 from margent_daemon.runtime.call import Call
-from margent_daemon.runtime.core import Core
 from margent_daemon.store import backup_folder
 from margent_daemon.store.backup_folder import Backup
 from margent_daemon.store.stores import REGISTRY, is_mirror
@@ -19,43 +18,63 @@ from margent_protocol.errors import StoreError
 
 JOB = "backup"
 MANUAL = "manual"
+DAILY = "daily"
 _KEPT_FOR_A_REASON = 14  # in each store, so that a run of one kind pushes out no other
 
 
 def back_up(call: Call, store: str, reason: str, *, if_changed: bool = False) -> Backup | None:
+    """Like `cover`, and then deletes the backups that are too many."""
+    is_new = store not in call.backups
+    if (backup := cover(call, store, reason, if_changed=if_changed)) and is_new:
+        rotate(call)
+    return backup
+
+
+def cover(call: Call, store: str, reason: str, *, if_changed: bool) -> Backup | None:
     """Backs up what a store has committed. Returns None if there is no such store.
 
     `reason` becomes part of a file's name, such as "before-merge". A call backs a store up once.
     With `if_changed`, the newest backup stands in for one that would equal it.
     """
-    stores = call.core.stores
-    if store in call.backups or is_mirror(store) or not stores.find(store):
+    core = call.core
+    if store in call.backups or is_mirror(store) or not core.stores.exists(store):
         return call.backups.get(store)
-    earlier = stores.backups.sound(store)
+    note = _bindings_note(call, store)
+    state = (of_file := backup_marks.state_of(core, store)) and f"{of_file} {note}"
+    newest = _stand_in(call, store, reason) if if_changed else None
+    if newest and state and backup_marks.vouches(core, newest, state):
+        backup = newest
+    else:
+        backup = _made(call, store, reason, note, newest)
+        if state:
+            backup_marks.record(core, backup, state)
+    if reason == MANUAL and backup.reason == DAILY:  # so that it is kept as long as one asked for
+        backup = core.stores.backups.with_reason(backup, MANUAL)
+    call.backups[store] = backup
+    trouble.recovered(str(core.data), f"{trouble.BACKUP}.{store}")
+    return backup
+
+
+def _stand_in(call: Call, store: str, reason: str) -> Backup | None:
+    """Returns the newest backup, unless it would be rotated away sooner than a manual one."""
+    newest = next(iter(call.core.stores.backups.sound(store)), None)
+    return newest if newest and (reason != MANUAL or newest.reason in (MANUAL, DAILY)) else None
+
+
+def _made(call: Call, store: str, reason: str, note: str, newest: Backup | None) -> Backup:
+    """Makes a backup, and drops it for `newest` if they are equal."""
+    stores = call.core.stores
     try:
-        made = stores.snapshot(
-            store, reason, _bindings_note(call, store), call.core.jobs.stopping.is_set
-        )
+        with stores.open(store).kept_open():
+            made = stores.snapshot(store, reason, note, call.core.jobs.stopping.is_set)
     except (apsw.Error, OSError) as error:
         call.end_if_cancelled()
         raise StoreError(f"{store} cannot be backed up: {error}") from error
-    with call.core.stores.backups.lock, contextlib.suppress(FileNotFoundError):
-        if if_changed and earlier and filecmp.cmp(earlier[0].path, made.path, shallow=False):
+    with stores.backups.lock, contextlib.suppress(FileNotFoundError):
+        if newest and filecmp.cmp(newest.path, made.path, shallow=False):
             backup_folder.delete(made.path)
-            made = earlier[0]
-    call.backups[store] = made
-    trouble.recovered(str(call.core.data), f"{trouble.BACKUP}.{store}")
-    rotate(call)
+            return newest
     return made
-
-
-def daily_mark(core: Core, store: str) -> Path:
-    """The file whose time says when a store was last looked at for its daily backup."""
-    return core.stores.backups.folder(store) / "daily.mark"
-
-
-def make_due(core: Core, store: str) -> None:
-    daily_mark(core, store).unlink(missing_ok=True)
 
 
 def rotate(call: Call, sparing: Backup | None = None) -> None:

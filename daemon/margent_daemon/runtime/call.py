@@ -23,7 +23,7 @@ from margent_daemon.runtime.core import Core
 from margent_daemon.runtime.settings import Settings
 from margent_daemon.store.backup_folder import Backup
 from margent_daemon.store.database import Database, Db
-from margent_daemon.store.lease import leased
+from margent_daemon.store.lease import Rota, leased
 from margent_daemon.store.records import Stamp
 from margent_daemon.store.stores import GLOBAL, REGISTRY, checked_name
 from margent_daemon.store.write_lock import BusyError
@@ -41,6 +41,7 @@ ResultT = TypeVar("ResultT", bound=msgspec.Struct, covariant=True)
 # an index up to date sits out an indexer's transaction, but not an import.
 HOOKS_PATIENCE = 0.05
 READS_PATIENCE = 0.5
+_MOST_SNAPSHOTS = 8  # held until the commit; the stores that a call reads beyond those take turns
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,7 @@ class Call:
         self.plan = ""  # a digest of what it would destroy
         self._began = time.monotonic()
         self._read: dict[str, Db | None] = {}
+        self._rota: Rota | None = None
         self.has_committed = False  # a write, before the call's end
         self.memo: dict[Hashable, Any] = {}  # for what must stay the same throughout the call
         self._writers: dict[str, Database] = {}
@@ -144,7 +146,7 @@ class Call:
     def commit(self) -> None:
         """Commits now and ends the snapshots. Using an earlier connection then raises."""
         self.has_committed |= bool(self.written)
-        self.written, self._read = {}, {}
+        self.written, self._read, self._rota = {}, {}, None
         with self._transactions:
             self._snapshots.close()  # first: one that outlasts the commit keeps the log growing
         actions, self._afterwards = self._afterwards, []  # one that fails drops the rest
@@ -191,9 +193,17 @@ class Call:
             return self.written[instance]
         if instance not in self._read:
             store = self.core.stores.find(instance)
-            db = self._snapshots.enter_context(store.reading()) if store else None
-            self._read[instance] = db and self._lend(instance, db, self._snapshots)
+            self._read[instance] = store and self._snapshot(instance, store)
         return self._read[instance]
+
+    def _snapshot(self, instance: str, store: Database) -> Db:
+        def begin(until: contextlib.ExitStack) -> Db:
+            return self._lend(instance, until.enter_context(store.reading()), until)
+
+        if len(self._read) < _MOST_SNAPSHOTS or instance in (GLOBAL, REGISTRY):
+            return begin(self._snapshots)
+        self._rota = self._rota or self._snapshots.enter_context(Rota())
+        return self._rota.reader(begin)
 
     def write(self, instance: str, *, durable: bool = True) -> Db:
         """Returns a store's writer, in a transaction. Raises LockOrderError out of `Rank`."""

@@ -64,11 +64,18 @@ class BackupFolder:
     def files(self, store: str | None = None) -> list[Backup]:
         """Lists the backups and the damaged files, newest first."""
         found = []
-        for path in self._data.glob(f"{BACKUPS}/*/*"):
-            if store in (None, name := path.parent.name) and path.suffix in (".db", DAMAGED):
+        paths = self.folder(store).glob("*") if store else self._data.glob(f"{BACKUPS}/*/*")
+        for path in paths:
+            if path.suffix in (".db", DAMAGED):
                 with contextlib.suppress(FileNotFoundError):  # rotated away just now
-                    found.append(described(name, path))
+                    found.append(described(path.parent.name, path))
         return sorted(found, reverse=True)
+
+    def with_reason(self, backup: Backup, reason: str) -> Backup:
+        path = backup.path.with_stem(f"{backup.path.stem.partition('-')[0]}-{reason}")
+        with self.lock:
+            move(backup.path, path)
+        return backup._replace(reason=reason, path=path)
 
     def rename(self, old: str, new: str) -> None:
         for each in self.files(old):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import apsw
 
+from margent_daemon.store import pages
 from margent_daemon.store.migrations import Migration
 from margent_protocol.system.disk import flush
 
@@ -58,6 +59,8 @@ def write(
             db.pragma("secure_delete", True)  # so that equal content gives equal bytes
             db.pragma("cache_size", -_CACHE_KIB)
             db.execute("ATTACH ? AS live", (f"{source.as_uri()}?mode=ro",))
+            if db.pragma("page_size", schema="live") == pages.SMALL:
+                db.pragma("page_size", pages.SMALL)
             with db:
                 _fill(db, format_, note)
         with connect(partial) as db:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import apsw
 
-from margent_daemon.store import backup_folder, snapshots
+from margent_daemon.store import backup_folder, pages, snapshots
 from margent_daemon.store.backup_folder import REGISTRY as REGISTRY
 from margent_daemon.store.backup_folder import Backup, BackupFolder
 from margent_daemon.store.database import DAMAGE, Database, Db, is_damage, refuse_if_empty, retired
@@ -31,6 +31,7 @@ from margent_protocol.system.disk import flush
 
 GLOBAL = "global"
 STORE_FILE = "margent.db"
+MOST_DESCRIPTORS = 72  # without the registry's; macOS starts a process with 256 for everything
 
 
 def is_mirror(name: str) -> bool:
@@ -76,6 +77,9 @@ class Stores:
         self._retired: dict[str, float] = {}  # when, on the monotonic clock
         self._opening: dict[str, threading.Lock] = {}
         self._copying: dict[str, threading.Lock] = {}
+        for folders in ("*", f"{team.FOLDER}/*"):
+            for journal in data.glob(f"{folders}/{STORE_FILE}-journal"):
+                pages.undo_unfinished(journal.with_name(STORE_FILE))
 
     def open(self, name: str, known_at: float = math.inf) -> Database:
         """The store of an instance, or the registry. Creates it if need be.
@@ -118,6 +122,10 @@ class Stores:
     def close(self, name: str) -> None:
         if store := self._open.pop(name, None):
             store.close()
+
+    def fold_log(self, name: str) -> None:
+        if store := self._open.get(name):
+            store.fold_log()
 
     def drop_caches(self) -> None:
         for store in list(self._open.values()):
@@ -224,6 +232,16 @@ class Stores:
         """Returns the lock for opening one store, so a long migration holds up no other."""
         return self._opening.setdefault(name, threading.Lock())
 
+    def _make_room(self, opening: Database) -> None:
+        """Rests the stores that were used least recently, until the others' descriptors fit."""
+        stores = list(self._open.items())
+        awake = [store for name, store in stores if name != REGISTRY and store.descriptors]
+        for store in sorted(awake, key=lambda each: each.used):
+            if sum(each.descriptors for each in awake) < MOST_DESCRIPTORS:
+                break
+            if store is not opening:
+                store.rest()
+
     def _opened(self, name: str) -> Database:
         if self.is_aside(name):
             raise self.refusal(name)
@@ -233,6 +251,7 @@ class Stores:
                 self.format_of(name).migrations,
                 rank=_rank_of(name),
                 back_up=None if is_mirror(name) else functools.partial(self.snapshot, name),
+                make_room=self._make_room,
             )
         except StoreError as error:
             if not is_damage(error):

@@ -64,6 +64,16 @@ class WriteLock:
             self._held_since = math.inf
             self._lock.release()
 
+    @contextlib.contextmanager
+    def if_free(self) -> Iterator[bool]:
+        """Holds the lock unless it is taken. That waits for nobody, so any order will do."""
+        is_held = self._lock.acquire(blocking=False)
+        try:
+            yield is_held
+        finally:
+            if is_held:
+                self._lock.release()
+
     def is_held_for(self, seconds: float) -> bool:
         """Whether the present holder has had the lock this long."""
         return time.monotonic() - self._held_since >= seconds

@@ -9,6 +9,7 @@ from margent_daemon.indexing.throttle import paced
 from margent_daemon.runtime.call import Call, Caller, Core
 from margent_daemon.service.areas import SCHEMA
 
+ROWS = str([0] * 1_500)
 MB = 2**20
 WRITE = f"REPLACE INTO filler VALUES (1, randomblob({MB}))"
 
@@ -61,9 +62,10 @@ def test_the_log_shrinks_once_a_long_read_has_ended(core):
 
 
 def test_shrinking_empties_the_caches_of_idle_readers(core):
-    write(core, 1)
+    with core.stores.open("shop").writing() as db:
+        db.execute("CREATE TABLE rows AS SELECT zeroblob(1000) AS x FROM json_each(?)", (ROWS,))
     with core.stores.open("shop").reading() as db:
-        db.execute("SELECT hex(content) FROM filler").fetchall()
+        db.execute("SELECT hex(x) FROM rows").fetchall()
     assert db.status(apsw.SQLITE_DBSTATUS_CACHE_USED)[0] > MB
     core.shrink()
     assert db.status(apsw.SQLITE_DBSTATUS_CACHE_USED)[0] < MB / 10

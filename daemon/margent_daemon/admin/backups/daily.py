@@ -1,18 +1,12 @@
-"""The daily backup.
-
-A mark beside a store's backups says when it was last looked at, by its time, and what state its
-files were in. So a store that nobody used is not even opened.
-"""
+"""The daily backup. A store that nobody used is not even opened."""
 
 import contextlib
 import logging
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from margent_daemon.admin.backups import reindex
 from margent_daemon.admin.health import damage
-from margent_daemon.runtime import backups
+from margent_daemon.runtime import backup_marks, backups
 from margent_daemon.runtime.call import Call, Caller
 from margent_daemon.runtime.core import Core
 from margent_daemon.runtime.log import describe
@@ -21,7 +15,6 @@ from margent_daemon.text.clock import DAY, HOUR, for_reading, timestamp
 from margent_daemon.text.layout import counted
 from margent_protocol import trouble
 from margent_protocol.errors import StoreError
-from margent_protocol.files import replace_file
 from margent_protocol.operations.health import Check
 
 _log = logging.getLogger(__name__)
@@ -56,10 +49,7 @@ def check(call: Call) -> Iterator[Check]:
 
 def _due(core: Core) -> list[str]:
     def is_due(name: str) -> bool:
-        try:
-            return abs(core.clock() - backups.daily_mark(core, name).stat().st_mtime) >= DAY
-        except OSError:
-            return True
+        return abs(core.clock() - backup_marks.last_look(core, name)) >= DAY
 
     names = core.stores.names() if core.settings.load().settings.backup_daily else []
     return [name for name in (*names, REGISTRY) if names and is_due(name)]
@@ -67,36 +57,20 @@ def _due(core: Core) -> list[str]:
 
 def _back_up_all(core: Core) -> None:
     data = str(core.data)
+    call = Call(core, Caller(data, {}, channel="job"))
     for name in _due(core):
-        mark = backups.daily_mark(core, name)
-        state, looked = _state(core.stores.path_of(name)), core.clock()
+        looked = core.clock()
         try:
-            if not (core.stores.backups.sound(name) and _recorded(mark) == state):
-                with Call(core, Caller(data, {}, channel="job")).transaction() as call:
-                    backups.back_up(call, name, "daily", if_changed=True)
-            trouble.recovered(data, f"{trouble.BACKUP}.{name}")
+            with call.transaction():
+                backups.cover(call, name, backups.DAILY, if_changed=True)
         except StoreError as error:
             _log.error("the daily backup failed: %s", describe(error))
             with contextlib.suppress(OSError):
                 trouble.failed(data, f"{trouble.BACKUP}.{name}", looked)
-            state, looked = b"", looked - DAY + HOUR  # the next attempt is in an hour
-        with contextlib.suppress(OSError):  # such as the full disk that the backup met
-            replace_file(mark, state)
-            os.utime(mark, (looked, looked))
+            looked += HOUR - DAY  # the next attempt is in an hour
+        backup_marks.note_look(core, name, looked)
+    backups.rotate(call)
     damage.set_aside_damaged(core, core.stores.suspects())
-
-
-def _state(store: Path) -> bytes:
-    found = []
-    for file in (store, Path(f"{store}-wal")):
-        with contextlib.suppress(FileNotFoundError):
-            if (status := file.stat()).st_size:
-                found.append((status.st_ino, status.st_size, status.st_mtime_ns))
-    return repr(found).encode()
-
-
-def _recorded(mark: Path) -> bytes | None:
-    return mark.read_bytes() if mark.exists() else None
 
 
 def _troubled(core: Core, kind: str) -> list[str]:

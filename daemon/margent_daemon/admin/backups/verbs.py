@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from margent_daemon.admin.health.damage import set_aside_damaged
-from margent_daemon.runtime import backups, plans
+from margent_daemon.runtime import backup_marks, backups, plans
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.store import backup_folder
 from margent_daemon.store.backup_folder import Backup
@@ -21,20 +21,25 @@ def back_up(_: ops.Backup, call: Call) -> Reply[ops.BackupFiles]:
     if chosen and not stores.exists(chosen):
         raise NotFoundError(f"nothing is stored in the instance {chosen}")
     names = [chosen] if chosen else [*dict.fromkeys([*stores.names(), *stores.aside(), REGISTRY])]
-    failures = []
+    failures, earlier = [], {(each.store, each.at) for each in stores.backups.sound(chosen)}
     for done, name in enumerate(names):
         call.progress("Backing up", done, len(names))
         try:
-            backups.back_up(call, name, backups.MANUAL)
+            backups.cover(call, name, backups.MANUAL, if_changed=True)
         except StoreError as error:
             failures.append(str(error))
     call.commit()
+    backups.rotate(call)
     failures += (str(stores.refusal(n)) for n in set_aside_damaged(call.core, stores.suspects()))
     made = [*call.backups.values()]
     if failures and not made:
         raise StoreError(" ".join(failures))
-    lines = [f"Backed up {counted(len(made), 'store')}:", _table(made), *failures]
-    text = "\n".join(lines) if made else "Nothing is stored yet."
+    new = [each for each in made if (each.store, each.at) not in earlier]
+    old = [each for each in made if (each.store, each.at) in earlier]
+    lines = [f"Backed up {counted(len(new), 'store')}:", _table(new)] if new else []
+    if old:
+        lines += [f"{counted(len(old), 'store')} unchanged since the last backup:", _table(old)]
+    text = "\n".join([*lines, *failures]) if made else "Nothing is stored yet."
     return Reply(ops.BackupFiles([*map(shown, made)]), text, int(bool(failures)))
 
 
@@ -59,7 +64,7 @@ def delete(op: ops.BackupDelete, call: Call) -> Reply[ops.BackupsDeleted]:
             for backup in doomed:
                 backup_folder.delete(backup.path)
         for store in bare:
-            backups.make_due(call.core, store)
+            backup_marks.make_due(call.core, store)
     what = counted(len(doomed), "backup")
     lines.append(f"Deleted {what}." if op.yes else plan(f"delete {what} for good"))
     return Reply(ops.BackupsDeleted(op.yes, [*map(shown, doomed)]), "\n".join(lines))

@@ -12,7 +12,7 @@ from margent_daemon.admin.erasure.logs import Erased
 from margent_daemon.projects import sync_state
 from margent_daemon.runtime import backups
 from margent_daemon.runtime.call import Call
-from margent_daemon.store import backup_folder, records, snapshots
+from margent_daemon.store import backup_folder, pages, records, snapshots
 from margent_daemon.store.backup_folder import Backup
 from margent_daemon.store.database import Db
 from margent_daemon.text.layout import counted
@@ -54,7 +54,9 @@ def holding(
                     return holds(db)
             except apsw.Error:
                 pass
-        return not marks or any(has_any(Path(f"{backup.path}{end}"), marks) for end in ("", "-wal"))
+        files = (Path(f"{backup.path}{end}") for end in ("", "-wal"))
+        is_there = not marks or any(has_any(file, marks) for file in files)
+        return is_there or any(map(marks.are_in, pages.seams(backup.path)))
 
     call.core.jobs.wait_for(backups.JOB, DAILY_SECONDS)  # it may be copying the text just now
     with call.core.stores.backups.lock:

@@ -17,6 +17,7 @@ from margent_daemon.runtime.call import Call
 from margent_daemon.sources.conversations import (
     command_import,
     copy,
+    holders,
     tombstones,
     transcript,
     transcript_files,
@@ -68,7 +69,7 @@ def _waiting(call: Call, paths: Sequence[str] | None) -> dict[str, list[str]]:
     """The instances that list each transcript."""
     query = "SELECT path FROM chat_backlog" + ("" if paths is None else f" WHERE path {AMONG}")
     found = defaultdict(list)
-    for instance in call.core.stores.names():
+    for instance in holders.of(call, "chat_backlog", paths):
         if db := call.read(instance):
             for (path,) in db.execute(query, () if paths is None else (json.dumps(paths),)):
                 found[path].append(instance)

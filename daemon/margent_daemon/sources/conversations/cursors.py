@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from margent_daemon.runtime.call import Call
+from margent_daemon.sources.conversations import holders
 from margent_daemon.sources.conversations.transcript import Cursor
 from margent_daemon.store.database import AMONG, Db
 
@@ -19,7 +20,7 @@ def of_instance(call: Call, paths: Sequence[str] | None = None) -> dict[str, Cur
 
 def of_filed(call: Call, paths: Sequence[str] | None = None) -> dict[str, Cursor]:
     """Returns the cursors of transcripts that went to their own project, in any instance."""
-    return _latest(call, call.core.stores.names(), "is_filed", paths)
+    return _latest(call, holders.of(call, "chat_cursors", paths), "is_filed", paths)
 
 
 def save(db: Db, cursor: Cursor, project: str, *, is_filed: bool) -> None:

@@ -109,6 +109,24 @@ def test_daily_backups_follow_the_clock_and_only_authored_changes(lab, clocked):
     assert len(reasons(lab)) == 2
 
 
+def test_an_unchanged_store_is_covered_by_its_last_good_backup(lab, clocked, monkeypatch):
+    lab.add("staging port", "5433")
+    later(clocked, 0)
+    [daily_one], copied, write = listed(lab), [], snapshots.write
+    monkeypatch.setattr(snapshots, "write", lambda *args: copied.append(args) or write(*args))
+    for _ in range(2):
+        said = lab.text("backup", "--instance", "lab")
+        [kept] = listed(lab)
+        assert said.startswith("1 store unchanged") and kept["id"] in said and not copied
+        assert (kept["at"], kept["reason"]) == (daily_one["at"], "manual")
+        clocked.core.stores.close_all()
+    Path(kept["path"]).write_bytes(bytes(kept["bytes"]))
+    assert lab.text("backup", "--instance", "lab").startswith("Backed up 1 store")
+    lab.add("queue", "Redis")
+    assert lab.text("backup", "--instance", "lab").startswith("Backed up 1 store")
+    assert len(listed(lab)) == 3
+
+
 def test_what_cannot_be_backed_up_is_not_destroyed_and_the_user_is_told(lab, clocked):
     lab.add("staging port", "5433")
     clocked.folder(".margent/.backups/lab")
@@ -178,7 +196,8 @@ def test_a_backup_of_the_released_format_is_listed_and_restored(lab, clocked):
 def test_a_bad_backup_is_refused_or_passed_over(lab, clocked):
     lab.add("staging port", "5433")
     assert "no sound backup" in lab.error("restore", "--yes")
-    for _ in range(2):
+    for day in ("Monday", "Tuesday"):
+        lab.add("deploy day", day)
         lab.text("backup")
     newest, older = listed(lab)
     assert "several ids" in lab.error("restore", "lab/")

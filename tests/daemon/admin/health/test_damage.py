@@ -8,8 +8,9 @@ def spoil_records(clocked):
         page = db.execute(query).get
     clocked.core.stores.close_all()
     with open(store := clocked.data / "lab/margent.db", "r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
+        size = int.from_bytes(file.read(18)[16:])
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
     return store.read_bytes()
 
 

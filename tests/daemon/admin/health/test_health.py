@@ -55,13 +55,14 @@ def test_a_damaged_search_index_needs_no_consent(lab, clocked):
 
 def test_salvage_waits_for_consent_and_saves_the_rows_around_a_bad_page(lab, clocked):
     for n in range(12):
-        lab.add(f"term{n}", f"value{n} " + "filler " * 200)
+        lab.add(f"term{n}", f"value{n} " + "filler " * 10)
     query = "SELECT pageno, ncell FROM dbstat WHERE name = 'records' AND pagetype = 'leaf'"
     page, lost = spoil(clocked, query)[2]
     store = clocked.data / "lab/margent.db"
     with open(store, "r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
+        size = int.from_bytes(file.read(18)[16:])
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
     before = store.read_bytes()
     assert faults(lab)["stores"]["fix"] == "margent repair --yes"
     assert outcomes(lab) == ["withheld"] and store.read_bytes() == before
