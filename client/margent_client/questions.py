@@ -1,14 +1,14 @@
 """Asking the person at the terminal. A verb asks everything before it changes anything."""
 
+import select
 import sys
 from collections.abc import Callable
 from typing import TypeVar
 
-import typer
-
 from margent_protocol.errors import CancelledError, InputError
 
 _Answer = TypeVar("_Answer")
+_GLANCE_SECONDS = 0.1
 
 
 def has_terminal() -> bool:
@@ -16,24 +16,34 @@ def has_terminal() -> bool:
 
 
 def confirm(question: str, default: bool) -> bool:
-    try:
-        return typer.confirm(question, default=default, err=True)
-    except typer.Abort:
-        raise _cancelled() from None
+    def read(typed: str) -> bool:
+        if typed.lower() not in ("", "y", "yes", "n", "no"):
+            raise InputError("Answer y or n.")
+        return typed.lower().startswith("y") if typed else default
+
+    return ask(f"{question} [{'Y/n' if default else 'y/N'}]", "", read)
 
 
 def ask(question: str, default: str, read: Callable[[str], _Answer]) -> _Answer:
     """Asks again, with the reason, for as long as `read` raises InputError."""
-    while True:
-        try:
-            typed = typer.prompt(question, default, show_default=bool(default), err=True)
-            return read(typed.strip() or default)
-        except InputError as reason:
-            typer.echo(f"  {reason}", err=True)
-        except typer.Abort:
-            raise _cancelled() from None
+    try:
+        while True:
+            _show(f"{question} [{default}]: " if default else f"{question}: ")
+            try:
+                return read(_next_line().strip() or default)
+            except InputError as reason:
+                _show(f"  {reason}\n")
+    except (KeyboardInterrupt, EOFError):
+        _show("\n")  # the question's line stays in sight
+        raise CancelledError("cancelled. Nothing was changed.") from None
 
 
-def _cancelled() -> CancelledError:
-    typer.echo(err=True)  # the question's line stays in sight
-    return CancelledError("cancelled. Nothing was changed.")
+def _show(text: str) -> None:
+    print(text, end="", file=sys.stderr, flush=True)
+
+
+def _next_line() -> str:
+    """Waits in short spells: a blocking read sleeps through a Ctrl-C that came just before it."""
+    while sys.platform != "win32" and not select.select([sys.stdin], [], [], _GLANCE_SECONDS)[0]:
+        pass
+    return input()

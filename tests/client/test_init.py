@@ -23,7 +23,10 @@ def converse(folder, exchanges, *flags):
     keyboard, terminal = pty.openpty()
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
     command = [BIN / "margent", "init", *flags]
+    # A suite that a script started in the background ignores Ctrl-C, and would pass that on.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command, cwd=folder.path, env=folder.machine.env, **streams)
+    signal.signal(signal.SIGINT, inherited)
     os.close(terminal)
 
     def shown():
