@@ -36,13 +36,7 @@ function New-Environment($Folder) {
 # A package that is a folder is built afresh.
 function Install-Into($Folder, $Package) {
     $python = Join-Path $Folder 'Scripts/python.exe'
-    if (Test-Program $python '-c' 'import pip') {
-        Invoke-Checked $python '-m' pip install '--quiet' '--disable-pip-version-check' `
-            '--prefer-binary' $Package
-    } else {
-        Invoke-Checked uv pip install '--quiet' '--compile-bytecode' `
-            '--reinstall-package' margent '--python' $python $Package
-    }
+    Invoke-Checked $python '-I' (Join-Path $PSScriptRoot 'packages.py') $Package
 }
 
 # Windows runs no plain script, and a batch file would garble arguments.

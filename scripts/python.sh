@@ -31,21 +31,12 @@ fetch_model() {
         echo 'Searches go by words alone until you run `margent embed`.'
 }
 
-# install_into DIR PACKAGE...: a package that is a folder is built afresh. An older wheel is better
-# than a build: the newest cryptography has none for Intel Macs, nor google-re2 for macOS 14.
+# install_into DIR CHECKOUT: builds Margent afresh.
 install_into() {
-    interpreter=$1/bin/python
-    shift
-    if "$interpreter" -c 'import pip' 2>/dev/null; then
-        "$interpreter" -m pip install --quiet --disable-pip-version-check --prefer-binary "$@"
-    else
-        install_with_uv "$interpreter" --compile-bytecode --reinstall-package margent "$@"
-    fi
+    "$1/bin/python" -I "$2/scripts/packages.py" "$2"
 }
 
-# install_with_uv PYTHON ARGUMENT...: uv cannot prefer wheels, only insist on them.
-install_with_uv() {
-    set -- pip install --quiet --python "$@"
-    [ "$(uname)" != Darwin ] || set -- "$@" --only-binary cryptography,google-re2
-    uv "$@"
+# compile_bytecode DIR: of what a start imports, which would otherwise keep the first hook waiting.
+compile_bytecode() {
+    "$1/bin/python" -I -c 'import margent_daemon.service.server, margent_hooks.hook'
 }

@@ -16,7 +16,9 @@ _SITE = f"lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
 _PIP = """
 import pathlib, shutil, sys, time
 
-if __name__ == "__main__":
+if sys.argv[-2:] == ["config", "list"]:
+    print("global.no-index='true'")  # which keeps uv out
+elif __name__ == "__main__":
     source, site = pathlib.Path(sys.argv[-1]), pathlib.Path(__file__).parent
     control = pathlib.Path({control!r})
     with open(control / "builds", "a") as builds:
@@ -36,9 +38,7 @@ if __name__ == "__main__":
 
 def copy_of_the_repository(target):
     for name in _SHIPPED:
-        shutil.copytree(
-            REPOSITORY / name, target / name, ignore=shutil.ignore_patterns("__pycache__")
-        )
+        shutil.copytree(REPOSITORY / name, target / name)  # with the bytecode, to save compiling
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(REPOSITORY / name, target)
     return target

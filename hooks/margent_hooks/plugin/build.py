@@ -14,7 +14,10 @@ from pathlib import Path
 
 from margent_hooks.plugin.folder import BUILT, PluginFolder
 
-_STEPS = '. "$1/scripts/python.sh" && make_environment "$2" && install_into "$2" "$1"'
+_STEPS = (
+    '. "$1/scripts/python.sh" && make_environment "$2" && install_into "$2" "$1"'
+    ' && compile_bytecode "$2"'
+)
 _FETCH_MODEL = '. "$1/scripts/python.sh" && fetch_model "$2"'
 # The host's keys, and what would make pip install somewhere else.
 _WITHHELD = (
