@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from margent_client.diagnosis import host_activity, host_checks, installation, local_checks, status
+from margent_client.diagnosis import (
+    drives,
+    host_activity,
+    host_checks,
+    installation,
+    local_checks,
+    status,
+)
 from margent_client.requests import ask
 from margent_protocol import VERSION
 from margent_protocol.address import data_folder
@@ -47,6 +54,7 @@ def _checks(data: Path) -> Iterator[Check]:
     if is_answering:
         yield from local_checks.check_gateway()
     yield from local_checks.check_history(data)
+    yield from drives.check(data)
     yield local_checks.check_disk(data)
 
 
