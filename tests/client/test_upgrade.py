@@ -4,10 +4,11 @@ import json
 import shutil
 import site
 import sys
+from pathlib import Path
 
 import pytest
 
-from harness import BIN
+from harness import BIN, REPOSITORY
 
 
 @pytest.fixture
@@ -51,3 +52,24 @@ def test_a_release_that_fails_or_does_not_work_is_undone(machine, installed, ste
     assert done.status == 3 and "is still installed" in done.stderr
     assert machine.execute([venv / "bin/margent", "--version"]).status == 0
     assert list(venv.parent.iterdir()) == [venv]
+
+
+@pytest.mark.parametrize("fate", ["moved", "upgraded"])
+def test_doctor_names_a_lost_python_and_repair_makes_the_environment_anew(machine, installed, fate):
+    venv, _ = installed
+    machine.env["PATH"] = f"{Path(sys.executable).resolve().parent}:/usr/bin:/bin"
+    shutil.copy(REPOSITORY / "client/margent", venv / "bin")
+    (packages,) = venv.glob("lib/*/site-packages")
+    shutil.copytree(REPOSITORY / "client/margent_client", packages / "margent_client")
+    mending = "printf '#!/bin/sh\\necho anew $1' >bin/margent-cli && chmod +x bin/margent-cli"
+    release(machine.folder("clone"), mending)
+    if fate == "moved":
+        (venv / "bin/python").unlink()
+        (venv / "bin/python").symlink_to(machine.home / "gone")
+    else:
+        packages.parent.rename(venv / "lib/python3.0")
+
+    done = machine.execute([venv / "bin/margent", "doctor"])
+    assert done.status == 1 and "moved or upgraded" in done.stdout, done
+    assert "Run: margent repair" in machine.execute([venv / "bin/margent", "list"]).stderr
+    assert machine.execute([venv / "bin/margent", "repair"])[:2] == (0, "anew repair\n")

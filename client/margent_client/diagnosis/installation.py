@@ -1,5 +1,7 @@
 """How this installation came to be, and so how it is updated."""
 
+from __future__ import annotations
+
 import importlib.util
 import json
 import os
@@ -12,6 +14,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 _NAME = "margent"
+_GONE = "It came from {}, which is gone. Fetch Margent and install it once more."
 
 
 class Origin(NamedTuple):
@@ -34,8 +37,7 @@ def find() -> Origin:
         advice = f"It runs straight from {clone}. Update that, then run `margent repair`."
         return Origin("an editable install", advice=advice)
     if clone and not clone.exists():
-        advice = f"It came from {clone}, which is gone. Fetch Margent and install it once more."
-        return Origin("a deleted clone", advice=advice)
+        return Origin("a deleted clone", advice=_GONE.format(clone))
     if os.name == "nt":
         advice = (
             "Windows cannot replace a program that is running. Close your agents, run `margent"
@@ -46,9 +48,8 @@ def find() -> Origin:
         return Origin("uv", ("uv", "tool", "upgrade", "--reinstall-package", _NAME, _NAME), clone)
     if (environment / "pipx_metadata.json").exists():
         return Origin("pipx", ("pipx", "runpip", environment.name, "install", "-U", source), clone)
-    if clone and environment.parts[-2:] == (_NAME, "venv"):
-        script, home = clone / "scripts/install", f"XDG_DATA_HOME={environment.parent.parent}"
-        return Origin("scripts/install", ("env", home, str(script), "--environment-only"), clone)
+    if by_script := _by_script(environment, clone):
+        return by_script
     command: tuple[str, ...] = (sys.executable, "-m", "pip", "install", "--upgrade", source)
     if not importlib.util.find_spec("pip"):
         again = ("--reinstall-package", _NAME, "--upgrade-package", _NAME)
@@ -60,6 +61,26 @@ def find() -> Origin:
         )
         return Origin("pip", advice=advice)
     return Origin("pip", command, clone)
+
+
+def remaking(environment: Path) -> Origin:
+    """How to make an environment anew that has lost its Python."""
+    source, clone, _ = _source()
+    if clone and not clone.exists():
+        return Origin("a deleted clone", advice=_GONE.format(clone))
+    if (environment / "uv-receipt.toml").exists():
+        return Origin("uv", ("uv", "tool", "install", "--force", source))
+    if (environment / "pipx_metadata.json").exists():
+        return Origin("pipx", ("pipx", "reinstall", environment.name))
+    advice = "Make that environment anew, and install Margent into it as you first did."
+    return _by_script(environment, clone) or Origin("pip", advice=advice)  # it may hold more
+
+
+def _by_script(environment: Path, clone: Path | None) -> Origin | None:
+    if not clone or environment.parts[-2:] != (_NAME, "venv"):
+        return None
+    script, home = clone / "scripts/install", f"XDG_DATA_HOME={environment.parent.parent}"
+    return Origin("scripts/install", ("env", home, str(script), "--environment-only"), clone)
 
 
 def _source() -> tuple[str, Path | None, bool]:
