@@ -9,9 +9,9 @@ from harness import BIN
 class Shim(subprocess.Popen):
     """`margent-mcp`, spoken to in raw lines."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, command=(BIN / "margent-mcp",)):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        super().__init__([BIN / "margent-mcp"], cwd=folder.path, env=folder.machine.env, **pipes)
+        super().__init__(command, cwd=folder.path, env=folder.machine.env, **pipes)
 
     def say(self, **message):
         self.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")

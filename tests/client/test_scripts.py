@@ -1,5 +1,5 @@
 import json
-import os
+import runpy
 import shlex
 import shutil
 import sys
@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from harness import DOWNLOAD_SECONDS, REPOSITORY, Machine
+from installing import downloads, index_variables
 
 INSTALL = REPOSITORY / "scripts/install"
-INDEX_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
 
 
 def test_without_python_or_uv_it_says_what_to_get(machine):
@@ -41,14 +41,29 @@ def test_an_unknown_option_installs_nothing(machine):
     assert list(machine.home.iterdir()) == []
 
 
-@pytest.mark.skipif(
-    not os.environ.get("MARGENT_TEST_INSTALL"),
-    reason="it downloads packages; set MARGENT_TEST_INSTALL=1",
+@pytest.mark.parametrize(
+    ("listing", "variables"),
+    [
+        ("global.timeout='60'\ndownload.no-index='true'", {}),
+        (
+            ":env:.index-url='https://a.invalid/?k=1'\nglobal.index-url='https://b.invalid'",
+            {"UV_INDEX_URL": "https://a.invalid/?k=1"},
+        ),
+        ("install.find-links='\\n/a\\n/b'", {"UV_FIND_LINKS": "/a,/b"}),
+        ("global.no-index='true'", None),
+        ("global.proxy='http://proxy.invalid'", None),
+    ],
 )
+def test_uv_is_given_pips_settings_or_is_not_used(listing, variables):
+    translate = runpy.run_path(INSTALL.with_name("packages.py"))["variables_for_uv"]
+    assert translate(listing) == variables
+
+
+@downloads
 def test_it_installs_and_updates_in_a_home_with_a_space(tmp_path, request):
     machine = Machine(tmp_path / "my files")
     request.addfinalizer(machine.shut_down)
-    machine.env |= {k: v for k, v in os.environ.items() if k.startswith(INDEX_VARIABLES)}
+    machine.env |= index_variables()
     machine.folder(".claude")
     margent = machine.home / ".local/bin/margent"
 

@@ -1,13 +1,13 @@
 """The real Claude Code, with only the plugin."""
 
 import json
-import os
 import shutil
 
 import pytest
 
 from harness import DOWNLOAD_SECONDS, REPOSITORY, Machine, eventually
 from host.real_host import Call, run_claude
+from installing import downloads, index_variables
 from margent_protocol import VERSION
 from plugin.offline import OfflinePython, copy_of_the_repository
 
@@ -17,7 +17,6 @@ PARTS = {
     f"margent:{page.parent.name if page.stem == 'SKILL' else page.stem}"
     for page in REPOSITORY.glob("hooks/**/*.md")
 }
-INDEX_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
 
 
 class Host:
@@ -125,14 +124,11 @@ def test_the_tools_arrive_in_the_session_that_started_the_build(claude_program, 
     assert 'Stored fact "release manager"' in run.text()
 
 
-@pytest.mark.skipif(
-    not os.environ.get("MARGENT_TEST_INSTALL"),
-    reason="it downloads packages; set MARGENT_TEST_INSTALL=1",
-)
-def test_with_an_environment_that_pip_builds(claude_program, spacious):
+@downloads
+def test_with_an_environment_that_is_really_built(claude_program, spacious):
     host = Host(claude_program, spacious)
     (root,) = spacious.home.glob(".claude/plugins/cache/margent/margent/*")
-    env = {key: value for key, value in os.environ.items() if key.startswith(INDEX_VARIABLES)}
+    env = index_variables()
     env |= {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": str(host.data)}
     # The host runs without a network here, so the first hook is run for it.
     start = '{"hook_event_name": "SessionStart"}'
