@@ -103,6 +103,7 @@ def timings(machine: Scratch) -> Figures:
         assert "5433" in machine.run("margent", "query", "staging Postgres port")
 
     def cold_edit() -> float:
+        """On a very busy machine the hook gives up, which fails this last figure."""
         machine.run("margent", "service", "stop")
         return seconds(edit)
 
@@ -118,14 +119,14 @@ def timings(machine: Scratch) -> Figures:
     yield beside_python(machine, "The command", query, 2)
     yield figure("MCP shim", shim_mb(machine), "MB", most=25)
     yield figure("Daemon with the model", machine.daemon_mb(), "MB", most=200)
-    cold = statistics.median(cold_edit() for _ in range(7))
-    bare = statistics.median(seconds(lambda: machine.run("python", "-c", "pass")) for _ in range(7))
-    yield figure("Cold hook", cold, "s", f"`python -c pass`: {shown(1_000 * bare, 'ms')}", 0.35)
-    machine.daemon()
     machine.hook_program = str(plugin_launcher(machine))
     yield beside_python(machine, "The plugin's edit hook", edit, 1.1)
     yield beside_python(machine, "The plugin's prompt hook", prompt, 1.2)
     yield beside_python(machine, "The plugin's prompt hook, long prompt", long_prompt, 1.5)
+    machine.hook_program = "margent-hook"
+    cold = statistics.median(cold_edit() for _ in range(7))
+    bare = statistics.median(seconds(lambda: machine.run("python", "-c", "pass")) for _ in range(7))
+    yield figure("Cold hook", cold, "s", f"`python -c pass`: {shown(1_000 * bare, 'ms')}", 0.35)
 
 
 def measure(run: Run) -> Figures:
