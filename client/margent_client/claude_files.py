@@ -4,7 +4,7 @@ The plugin's hook asks this on every call, and before anything is installed. So 
 and keeps to the standard library of Python 3.9.
 """
 
-import os
+from margent_protocol import bare_os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +15,11 @@ _HOOK = "margent-hook"
 
 
 def settings_file() -> str:
-    return os.path.join(_chosen_folder() or os.path.expanduser("~/.claude"), "settings.json")
+    return (_chosen_folder() or bare_os.expanduser("~/.claude")) + "/settings.json"
 
 
 def state_file() -> str:
-    return os.path.join(_chosen_folder() or os.path.expanduser("~"), ".claude.json")
+    return (_chosen_folder() or bare_os.expanduser("~")) + "/.claude.json"
 
 
 def has_plugin() -> bool:
@@ -60,6 +60,8 @@ def is_our_server(entry: object) -> bool:
 
 
 def _is_program(word: str, name: str) -> bool:
+    import os
+
     if word == name:
         return any(os.path.exists(os.path.join(folder, name)) for folder in os.get_exec_path())
     is_named = os.path.basename(word) in (name, f"{name}.exe")
@@ -67,7 +69,7 @@ def _is_program(word: str, name: str) -> bool:
 
 
 def _chosen_folder() -> str:
-    return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR", ""))
+    return bare_os.expanduser(bare_os.environ().get("CLAUDE_CONFIG_DIR", ""))
 
 
 def _read(path: str) -> bytes:

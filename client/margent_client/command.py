@@ -1,11 +1,10 @@
 """`margent`. It hands its command line to the daemon, whose parser is already loaded."""
 
-import os
 import sys
 
 from margent_client.connection import Connection, asking
 from margent_client.terminal import finish, show_progress
-from margent_protocol import wire
+from margent_protocol import bare_os, wire
 from margent_protocol.errors import MargentError
 
 # These must work without a daemon, and not start one.
@@ -71,7 +70,7 @@ def _is_local(words: list[str]) -> bool:
 def _run_in_daemon(words: list[str]) -> None:
     """Exits with the daemon's answer, unless that is to parse the words here."""
     connection, start = Connection(), asking(may_sync="sync" in words)
-    request = wire.pack_flat(wire.ARGV, *start, os.fsencode("\0".join(words)))
+    request = wire.pack_flat(wire.ARGV, *start, bare_os.fsencode("\0".join(words)))
     try:
         reply = connection.exchange(request, show_progress)
     except KeyboardInterrupt:

@@ -4,11 +4,9 @@ A request keeps its id when it is sent again, and the daemon applies an id once.
 daemon hangs up before it has answered, the answer is to connect again and repeat the request.
 """
 
-import os
-
 from margent_client.transport import Stream
-from margent_protocol import VERSION, wire
-from margent_protocol.address import LOG, SYNC_COPY, data_folder
+from margent_protocol import VERSION, bare_os, wire
+from margent_protocol.address import LOG, SYNC_COPY, data_folder, some_path_to_data
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,14 +29,15 @@ def asking(*, may_sync: bool = False) -> tuple[bytes, bytes, bytes]:
     On a machine that syncs, the whole environment follows after an empty entry, for git alone.
     """
     try:
-        folder = os.getcwdb()
+        folder = bare_os.getcwdb()
     except FileNotFoundError:
         folder = b""
-    pairs = [f"{name}={os.environ[name]}" for name in wire.CALLER_VARIABLES if name in os.environ]
+    environ = bare_os.environ()
+    pairs = [f"{name}={environ[name]}" for name in wire.CALLER_VARIABLES if name in environ]
     variables = "\0".join(pairs)
-    if may_sync or os.path.isdir(os.path.join(data_folder(), SYNC_COPY)):
-        variables += "\0\0" + "\0".join(map("=".join, os.environ.items()))
-    return os.urandom(16), folder, os.fsencode(variables)
+    if may_sync or bare_os.exists(f"{some_path_to_data()}/{SYNC_COPY}"):
+        variables += "\0\0" + "\0".join(map("=".join, environ.items()))
+    return bare_os.urandom(16), folder, bare_os.fsencode(variables)
 
 
 def receive_frame(stream: Stream) -> bytes:
@@ -49,7 +48,7 @@ class Connection:
     """Connects on first use. Serves one request at a time; `cancel` may come from any thread."""
 
     def __init__(self) -> None:
-        self._data = data_folder()
+        self._data = some_path_to_data()
         self._stream: Stream | None = None
         self._met_a_start = False
 
@@ -59,7 +58,7 @@ class Connection:
             from margent_protocol.errors import InputError
 
             raise InputError(f"the request is over the limit of {wire.MAX_FRAME_BYTES >> 20} MB")
-        problem = f"the daemon keeps hanging up; see {os.path.join(self._data, LOG)}"
+        problem = f"the daemon keeps hanging up; see {self._data}/{LOG}"
         for _ in range(_ATTEMPTS):
             try:
                 stream = self._send(wire.with_length(request))
@@ -125,7 +124,7 @@ class Connection:
             return Stream(self._data)
         except OSError:
             # A daemon started here would be confined too, and would serve every other caller.
-            if any(name in os.environ for name in _SANDBOX_VARIABLES):
+            if any(name in bare_os.environ() for name in _SANDBOX_VARIABLES):
                 from margent_protocol.errors import MargentError
 
                 raise MargentError(_IN_SANDBOX) from None

@@ -1,8 +1,8 @@
 """What the command writes to its terminal."""
 
-import os
 import sys
 
+from margent_protocol import bare_os
 from margent_protocol.errors import MargentError
 
 _BAR_WIDTH = 24
@@ -30,6 +30,6 @@ def finish(stdout: bytes, stderr: bytes, status: int) -> None:
         pass  # the reader, such as `head`, has all it wants
     except OSError as error:
         status = MargentError.status
-        os.write(2, f"margent: cannot write the output: {error.strerror}\n".encode())
+        bare_os.write(2, f"margent: cannot write the output: {error.strerror}\n".encode())
     finally:
-        os._exit(status)
+        bare_os._exit(status)

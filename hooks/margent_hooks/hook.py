@@ -1,15 +1,14 @@
 """Pass the host's payload to the daemon and print its answer, or fall back in time.
 
-A hook runs before every edit, so this and all it imports use only what Python loads anyway.
+A hook runs before every edit, so this and all it imports use only what Python has built in.
 """
 
 import _signal
 import _thread
-import os
 import sys
 
 from margent_client.connection import Connection, asking
-from margent_protocol import wire
+from margent_protocol import bare_os, wire
 
 # With the interpreter's start, these end the wait within one second, and two on a cold start.
 PATIENCE_SECONDS = 0.9
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 if sys.platform == "win32":
+    import os
     import time
 
     # No shell there reads `NAME=value program` as the others do, so a registration's follow it.
@@ -50,14 +50,14 @@ def main() -> None:
     speaking = _thread.allocate_lock()  # the host gets the daemon's answer or the fallback's
 
     def give_up(*_: object) -> None:
-        alarm(FALLBACK_SECONDS + PARTING_SECONDS, lambda *_: os._exit(0))
+        alarm(FALLBACK_SECONDS + PARTING_SECONDS, lambda *_: bare_os._exit(0))
         if speaking.acquire(blocking=False):
             try:
                 from margent_hooks import unanswered
 
                 unanswered.answer(payload, FALLBACK_SECONDS)
             finally:
-                os._exit(0)
+                bare_os._exit(0)
 
     def wait_longer_if_cold(*_: object) -> None:
         if connection.is_cold():

@@ -1,7 +1,11 @@
-"""Where a data folder's daemon is found. The address depends on the folder's real path alone."""
+"""Where a data folder's daemon is found. The address depends on the folder's real path alone.
+
+A warm call does without `os`, so that is imported late.
+"""
 
 import _thread
-import os
+
+from margent_protocol import bare_os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +27,15 @@ _changing_folder = _thread.allocate_lock()
 
 
 def default_data_folder() -> str:
+    import os
+
     return os.path.realpath(os.path.expanduser("~/.margent"))
 
 
 def named_data_folder() -> str:
     """Where this process looks first."""
+    import os
+
     return os.path.realpath(_named())
 
 
@@ -36,11 +44,20 @@ def data_folder() -> str:
     return after_moves(_named())
 
 
+def some_path_to_data() -> str:
+    """Leads to the data folder, as `data_folder` does, but may pass through links."""
+    named = _named()
+    is_plain = named.startswith("/") and not bare_os.exists(f"{named}/{POINTER}")
+    return named if is_plain else data_folder()
+
+
 def _named() -> str:
-    return os.path.expanduser(os.environ.get("MARGENT_DATA_DIR") or "~/.margent")
+    return bare_os.expanduser(bare_os.environ().get("MARGENT_DATA_DIR") or "~/.margent")
 
 
 def after_moves(folder: str) -> str:
+    import os
+
     for _ in range(_MOST_MOVES):
         try:
             with open(os.path.join(folder, POINTER), "rb") as pointer:
@@ -53,17 +70,19 @@ def after_moves(folder: str) -> str:
 def pipe_of(data: str, secret: bytes = b"") -> str:
     """The named pipe that the folder's daemon has opened, or is about to."""
     if not secret:
-        with open(os.path.join(data, SOCKET), "rb") as file:
+        with open(f"{data}/{SOCKET}", "rb") as file:
             secret = file.read()
     return rf"\\.\pipe\margent-{secret.hex()}"
 
 
 def at_socket(data: str, action: "Callable[[str], None]") -> None:
     """Bind or connect by `action`, from inside the folder if its path is too long for a socket."""
-    path = os.path.join(data, SOCKET)
-    if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
+    path = f"{data}/{SOCKET}"
+    if len(bare_os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
         action(path)
         return
+    import os
+
     with _changing_folder:
         previous = os.open(".", os.O_RDONLY)
         try:

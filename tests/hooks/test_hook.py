@@ -2,11 +2,10 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
-from harness import PATIENCE_SECONDS, SILENCE, Output, eventually, posix_only
+from harness import PATIENCE_SECONDS, SILENCE, Output, eventually
 from margent_client import programs
 from margent_client.hosts.entries import HOOK_SECONDS
 from margent_hooks import hook
@@ -80,11 +79,3 @@ def test_its_patience_is_within_the_promise():
 def test_an_unusable_data_folder_gets_silence(shop, machine, spoiled):
     machine.folder(".").write(spoiled, "something else " * 100)
     assert shop.edit("pay.py") == SILENCE
-
-
-@posix_only
-def test_it_imports_nothing_slow(machine):
-    code = "from sys import modules as m; a = {*m}; import margent_hooks.hook; print(*{*m} - a)"
-    loaded = machine.execute([sys.executable, "-c", code]).stdout.split()
-    assert "margent_hooks.hook" in loaded
-    assert {name for name in loaded if not name.startswith("margent_")} <= {"_socket"}

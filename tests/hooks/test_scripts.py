@@ -46,6 +46,16 @@ def test_they_work_however_they_are_installed_and_started(machine, env):
             in machine.execute([*before, folder / "margent", "list"], shop.path).stdout
         )
 
+    profiled = [env / "bin/python", "-IS", "-X", "importtime"]
+
+    def imported(*words):
+        lines = machine.execute([*profiled, *words], shop.path, b"{}").stderr.splitlines()
+        return {line.split()[-1] for line in lines if "margent_" not in line}
+
+    built_in = {"_socket"} | imported("-c", "import posix, _signal, _thread")
+    for script, *words in (["margent", "list"], ["margent-hook"], ["margent-hook", "--plugin"]):
+        assert {"_socket"} <= imported(env / "bin" / script, *words) <= built_in
+
     links, user = machine.folder("links").path, machine.folder("user/bin").path
     for name in ("margent", "margent-hook"):
         (links / name).symlink_to(f"../{env.name}/bin/{name}")

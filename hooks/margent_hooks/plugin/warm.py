@@ -1,14 +1,15 @@
 """The plugin's hook in a built environment."""
 
-import os
-
 from margent_client import claude_files
+from margent_protocol import bare_os
 
 
 def steps_aside() -> bool:
     """Whether the plugin yields to the hooks of `margent install`, as the host runs both."""
     if not claude_files.has_installed_hooks():
         return False
+    import os
+
     data = os.environ["CLAUDE_PLUGIN_DATA"]
     os.makedirs(data, exist_ok=True)
     with open(os.path.join(data, "aside"), "wb"):
@@ -22,4 +23,4 @@ def main() -> None:
 
             hook.main()
     finally:
-        os._exit(0)
+        bare_os._exit(0)
