@@ -185,7 +185,8 @@ def test_trouble_outside_margent_is_one_line_too(machine):
     full = (3, "", "margent: cannot write the output: No space left on device\n")
     assert shell("margent status >/dev/full") == full
     gone = shell("mkdir gone && cd gone && rmdir ../gone && margent gateway adopt time")
-    assert gone == (2, "", "margent: the current folder has been deleted\n")
+    told = [line for line in gone.stderr.splitlines() if "getcwd" not in line]  # sh says so too
+    assert (*gone[:2], told) == (2, "", ["margent: the current folder has been deleted"])
 
     machine.env["MARGENT_DATA_DIR"] = str(machine.folder("files").write("no folder"))
     assert json.loads(shell("margent list --json").stdout)["error"]["code"] == "service_failure"
