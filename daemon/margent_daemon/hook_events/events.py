@@ -126,9 +126,15 @@ def _hand_over(call: Call, event: Event, *_: object) -> None:
     capture.hand_over(call, transcript, then=suggestions.learn, is_late=is_late)
 
 
+@functools.cache
+def _load_libraries() -> None:
+    decoder.load()
+    redaction.load()
+
+
 def _warm_up(call: Call, *_: object) -> None:
-    call.in_background("decoder", lambda _: decoder.load())
-    call.in_background("redactor", lambda _: redaction.load())
+    if not _load_libraries.cache_info().currsize:
+        call.in_background("libraries", lambda _: _load_libraries())
     call.in_background(f"vectors-left {call.instance}", embed.resume)
     if call.settings.hints:
         hints.warm_up(call)

@@ -35,7 +35,7 @@ from margent_daemon.text.clock import HOUR
 from margent_daemon.text.layout import printable
 from margent_daemon.text.redaction import REDACTED, redact, redact_within
 from margent_daemon.transfer.sync import automatic
-from margent_protocol import catalogue, frames
+from margent_protocol import frames
 from margent_protocol.address import LOG
 from margent_protocol.declaration import PLAN, AnyOperation, Effect, Mcp
 from margent_protocol.errors import (
@@ -166,6 +166,8 @@ class Dispatcher:
         return answer.printed(parsed.as_json)
 
     def _by_name(self, request: frames.Request, caller: Caller) -> _Outcome:
+        from margent_protocol import catalogue
+
         op = catalogue.find(request.op)
         if op.declared.local or (request.channel == "mcp" and op.declared.mcp is Mcp.NO):
             raise ForbiddenError(f"this is for the command line only: `margent {op.declared.verb}`")
@@ -187,6 +189,7 @@ class Dispatcher:
         return self._paged(op, answer) if request.channel == "mcp" else answer
 
     def _parsed(self, op: type[AnyOperation], words: object) -> dict[str, Any]:
+        from margent_protocol import catalogue
         from margent_protocol.command_line import fields_from
 
         if not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
@@ -206,6 +209,8 @@ class Dispatcher:
     def _run(
         self, request_id: bytes, kind: type[AnyOperation], fields: dict[str, Any], caller: Caller
     ) -> _Outcome:
+        from margent_protocol import catalogue
+
         try:
             op, call = catalogue.build(kind, fields), Call(self._core, caller)
             _ = call.chosen_instance  # a bad name is an error even where it would not be used

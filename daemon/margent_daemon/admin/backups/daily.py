@@ -4,7 +4,6 @@ import contextlib
 import logging
 from collections.abc import Iterator
 
-from margent_daemon.admin.backups import reindex
 from margent_daemon.admin.health import damage
 from margent_daemon.runtime import backup_marks, backups
 from margent_daemon.runtime.call import Call, Caller
@@ -24,6 +23,8 @@ _NAME = "backups"
 
 def start_if_due(core: Core) -> None:
     """Starts the daily backup as a job, if a store is due for one."""
+    from margent_daemon.admin.backups import reindex
+
     _drop_old_troubles(core)
     reindex.resume(core)
     if _due(core) and not core.jobs.is_running(backups.JOB):

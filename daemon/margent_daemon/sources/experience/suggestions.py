@@ -13,7 +13,7 @@ from margent_daemon.sources.conversations import capture
 from margent_daemon.sources.experience import instruction_index
 from margent_daemon.sources.experience.gists import Gist, gist_of, relation
 from margent_daemon.sources.experience.instructions import Kind
-from margent_daemon.sources.memory import add, index, permissions
+from margent_daemon.sources.memory import index, permissions
 from margent_daemon.sources.memory.team.mirror import memory_stores
 from margent_daemon.store.database import Db
 from margent_daemon.store.portable import of_table
@@ -82,6 +82,8 @@ def list_(op: ops.Suggestions, call: Call) -> Reply[ops.SuggestionList]:
 
 
 def accept(op: ops.SuggestionsAccept, call: Call) -> Reply[Added]:
+    from margent_daemon.sources.memory import add
+
     reworded = ["--text", op.text] if op.text else []
     permissions.refuse_agent(call, "accept a suggestion", "suggestions", "accept", op.id, *reworded)
     chosen = _named(call, op.id)

@@ -6,7 +6,6 @@ import time
 
 from margent_daemon.projects import sync_state
 from margent_daemon.runtime.call import Call
-from margent_daemon.transfer.sync import exchange
 from margent_daemon.transfer.sync.git_remote import SyncError
 
 _GATHER_SECONDS = 1.0  # so that a burst of changes is one commit
@@ -29,6 +28,8 @@ def between_turns(call: Call, *_: object) -> None:
 
 
 def _sync(call: Call) -> None:
+    from margent_daemon.transfer.sync import exchange
+
     call.core.jobs.stopping.wait(_GATHER_SECONDS)
     if call.settings.sync_auto and sync_state.find(call.registry()):
         with contextlib.suppress(SyncError):  # `sync status` and `doctor` tell of it

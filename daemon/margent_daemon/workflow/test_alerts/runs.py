@@ -10,7 +10,6 @@ from margent_daemon.projects.registry import Checkout
 from margent_daemon.runtime.call import Call
 from margent_daemon.sources.code.scan import instance_for
 from margent_daemon.workflow.test_alerts import records, report, view
-from margent_daemon.workflow.test_alerts.audit import examine
 from margent_daemon.workflow.test_alerts.history import History
 from margent_protocol.operations.alerts import Alert, ProjectAlerts
 
@@ -36,6 +35,8 @@ def current(call: Call, checkout: Checkout) -> tuple[ProjectAlerts, list[Alert]]
 
 def check(call: Call, checkout: Checkout, *, audit: bool, is_seen: bool) -> records.Run:
     """Audits a checkout again. The caller is within `locked`."""
+    from margent_daemon.workflow.test_alerts.audit import examine
+
     instance, project = instance_for(call, checkout), checkout.project.id
     db = call.read(instance)
     options, last = records.options_of(db, project), records.last_run(db, project)

@@ -19,7 +19,6 @@ from margent_daemon.sources.memory.rule_files import scopes
 from margent_daemon.text import frontmatter, lazy_regex
 from margent_daemon.text.frontmatter import Document
 from margent_daemon.text.layout import gist, printable
-from margent_protocol import catalogue
 from margent_protocol.errors import InputError
 from margent_protocol.messages import suggesting
 from margent_protocol.operations.memory import Add
@@ -61,6 +60,8 @@ def written(id_: str, body: MemoryBody) -> str:
 
 def parsed(text: str, stem: str, project: str) -> Parsed:
     """Reads a team file into a memory. Raises InputError with the reason to skip it."""
+    from margent_protocol import catalogue
+
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         raise InputError(f"it has conflict markers, from line {line}")
