@@ -19,7 +19,8 @@ def redact(text: str, *, keeping_lines: bool = False) -> str:
     """The text with each secret replaced. If that cannot be finished, none of it is kept."""
     try:
         for _ in range(_MOST_PASSES):
-            if (clean := _without(_secrets(text), text, keeping_lines)) == text:
+            spans = _secrets(text)
+            if not spans or (clean := _without(spans, text, keeping_lines)) == text:
                 return text
             text = clean
     except Exception:  # noqa: BLE001  A fault must not become a leak.
@@ -60,7 +61,8 @@ def _cues() -> Any:
 
 
 def _secrets(text: str) -> list[Span]:
-    cued = _cues().Match(text.encode(errors="replace")) or ()
+    if not (cued := _cues().Match(text.encode(errors="replace"))):
+        return []
     return sorted(span for number in cued for span in _FINDERS[number].find(text))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from margent_daemon.sources.conversations import tombstones
+from margent_daemon.store import bulk
 from margent_daemon.store.database import Db
 from margent_daemon.text.clock import seconds_of, timestamp
 
@@ -132,8 +133,9 @@ def _insert(db: Db, runs: Sequence[Run], on_conflict: str) -> None:
     pruned = tombstones.pruned_before(db)
     erased = tombstones.among(db, (f"{run.session}/{run.call}" for run in runs))
     forgotten = {id_ for id_ in {run.session for run in runs} if tombstones.has_session(db, id_)}
-    db.executemany(
-        f"INSERT INTO chat_commands ({_COLUMNS}) VALUES ({', '.join('?' * len(Run._fields))})"
+    bulk.insert(
+        db,
+        f"INSERT INTO chat_commands ({_COLUMNS}) VALUES {{}}"
         f" ON CONFLICT (session_id, call) DO {on_conflict}",
         [
             run

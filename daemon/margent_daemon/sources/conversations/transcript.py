@@ -56,6 +56,7 @@ _MARKED_BYTES = 4_096
 _OPENING_RECORDS = 200
 _RECORD_START = re.compile(rb'\{"(parentUuid|type|timestamp|id)":')
 _STARTS_TRIED = 8
+_STORED_TIME = re.compile(r"2\d{3}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d\.\d{3}Z")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")  # its `m` would join the word after it
 
 
@@ -180,7 +181,8 @@ def _as_title(text: str) -> str:
 def _finished(message: Message, cursor: Cursor) -> Message:
     context, is_call = cursor.context, message.kind == "tool_call"
     limit = _LONGEST_GIST if is_call and message.tool != "TodoWrite" else _LONGEST_TEXT
-    text = redact(_COLOUR.sub("", message.text[: limit + _SECRET_MARGIN])).replace("\0", "").strip()
+    text = message.text[: limit + _SECRET_MARGIN]
+    text = redact(_COLOUR.sub("", text) if "\x1b" in text else text).replace("\0", "").strip()
     text = one_line(text) if is_call else text
     message.text = text if len(text) <= limit else text[:limit] + "…"
     message.stems = _stems.of(message.text)
@@ -195,7 +197,8 @@ def _finished(message: Message, cursor: Cursor) -> Message:
 
 def _time_of(written: str, cursor: Cursor) -> str:
     try:
-        return timestamp(seconds_of(written))
+        seconds = seconds_of(written)
+        return written if _STORED_TIME.fullmatch(written) else timestamp(seconds)
     except (ValueError, OverflowError):
         return timestamp(cursor.modified / 1e9)
 

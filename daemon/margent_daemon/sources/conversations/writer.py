@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from margent_daemon.sources.conversations import tombstones
 from margent_daemon.sources.conversations.readers.model import Message
+from margent_daemon.store import bulk
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.words import stems_of
 
@@ -33,7 +34,7 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?8, 0) ON CONFLICT DO NOTHING
 """
 _ADD_MESSAGE = """
 INSERT INTO chat_messages (n, uuid, part, session, at, kind, agent, tool, text, call)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+VALUES {}
 """
 
 _Filed = tuple[Message, Sequence[File]]
@@ -53,9 +54,9 @@ def store(db: Db, session: Session, messages: Iterable[tuple[Message, Sequence[F
         words.append((n, m.stems or " ".join(stems_of(m.text))))
         for file in files:
             touched.append((n, number, *file))
-    db.executemany(_ADD_MESSAGE, rows)
-    db.executemany("INSERT OR IGNORE INTO chat_files VALUES (?, ?, ?, ?, ?)", touched)
-    db.executemany("INSERT INTO chat_words (rowid, body) VALUES (?, ?)", words)
+    bulk.insert(db, _ADD_MESSAGE, rows)
+    bulk.insert(db, "INSERT OR IGNORE INTO chat_files VALUES {}", touched)
+    bulk.insert(db, "INSERT INTO chat_words (rowid, body) VALUES {}", words)
     db.execute(
         "UPDATE chat_sessions SET started = min(started, ?), ended = max(ended, ?),"
         " messages = messages + ? WHERE n = ?",

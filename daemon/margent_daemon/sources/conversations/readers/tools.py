@@ -57,6 +57,8 @@ def document(path: str, text: str) -> Message:
 
 
 def without_heredocs(command: str) -> str:
+    if "\n" not in command:
+        return command
     kept: list[str] = []
     ends: list[str] = []
     closing = ""
