@@ -1,13 +1,15 @@
-"""Inserting many rows with few statements.
+"""Writing and reading many rows in one step of SQLite.
 
-`executemany` runs a statement for each row. Where the table has a trigger, SQLite then copies the
-pages that each row changes to a temporary file, which costs more than the rows themselves.
+Each step gives up the interpreter, which is slow to win back while other threads run. And where a
+table has a trigger, each statement copies the pages that it changes to a temporary file.
 """
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import apsw
+import msgspec
 
 from margent_daemon.store.database import Db
 
@@ -21,3 +23,10 @@ def insert(db: Db, statement: str, rows: Sequence[Sequence["apsw.SQLiteValue"]])
         marks = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
         values = [*itertools.chain.from_iterable(some)]
         db.execute(statement.format(marks), values, can_cache=False)
+
+
+def select(db: Db, columns: str, source: str, *values: "apsw.SQLiteValue") -> list[list[Any]]:
+    """Runs `SELECT columns FROM source`, for texts and whole numbers, without ORDER or LIMIT."""
+    query = f"SELECT json_group_array(json_array({columns})) FROM {source}"
+    rows: list[list[Any]] = msgspec.json.decode(db.execute(query, values).get)
+    return rows

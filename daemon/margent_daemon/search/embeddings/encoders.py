@@ -2,10 +2,13 @@
 
 import functools
 import os
+import threading
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cachetools
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
@@ -23,6 +26,7 @@ Vectors = NDArray[np.float32]
 
 _READ_CHARS = 1_500  # a longer text's vector says little about any part of it
 _MOST_TOKENS = 128  # as the default model was trained
+_TEXTS_REMEMBERED = 8
 # Some models rate any two texts as alike. These have nothing in common, and show by how much.
 _UNRELATED = (
     "the build fails on the second run",
@@ -109,6 +113,15 @@ class OnnxEncoder(Encoder):
         """Encodes one text alone, since a quantised model's vectors depend on their batch."""
         ids = self._tokens(text, special=True)
         del ids[_MOST_TOKENS - 1 : -1]  # the closing mark stays
+        return self._mean(tuple(ids))
+
+    # A pulse's sources ask for one topic's vector side by side, and the first makes it for all.
+    @cachetools.cached(
+        cachetools.LRUCache(_TEXTS_REMEMBERED),
+        key=lambda self, ids: (weakref.ref(self), ids),
+        condition=threading.Condition(),
+    )
+    def _mean(self, ids: tuple[int, ...]) -> Vectors:
         pooled: Vectors = self.token_vectors([ids])[0].mean(axis=0)
         return pooled
 

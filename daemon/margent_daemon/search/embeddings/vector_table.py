@@ -98,9 +98,13 @@ class VectorTable:
         """Returns the cosine to `vector` of each of these rows that has a vector."""
         from margent_daemon.search.embeddings.quantised import cosines
 
-        query = f"SELECT n, vector FROM {self.name} WHERE n {AMONG} AND length(vector)"
-        stored = dict(db.execute(query, (json.dumps(list(numbers)),)))
-        return dict(zip(stored, cosines(vector, list(stored.values())), strict=True))
+        # As one row, since each row would give up the interpreter to a pulse's other sources.
+        found, stored = db.execute(
+            "SELECT json_group_array(n), CAST(group_concat(vector, '') AS BLOB)"
+            f" FROM {self.name} WHERE n {AMONG} AND length(vector)",
+            (json.dumps(list(numbers)),),
+        ).get
+        return dict(zip(json.loads(found), cosines(vector, [stored or b""]), strict=True))
 
     def nearest(
         self, store: Database, db: Db, model: str, vector: "Vectors", count: int

@@ -16,6 +16,7 @@ from margent_daemon.sources.conversations import postings
 from margent_daemon.sources.conversations.periods import Period
 from margent_daemon.sources.conversations.postings import Posting, Scores
 from margent_daemon.sources.conversations.selection import EVERYTHING, IS_SPOKEN, Selection
+from margent_daemon.store import bulk
 from margent_daemon.store.database import AMONG, Db
 
 _KIND_WEIGHTS = {
@@ -131,10 +132,8 @@ def _timeliness(db: Db, periods: Sequence[Period], size: int) -> Scores:
 
 
 def _facts(db: Db, numbers: Sequence[int]) -> dict[int, _Facts]:
-    rows = db.execute(
-        f"SELECT n, session, kind, octet_length(text) FROM chat_messages WHERE n {AMONG}",
-        (json.dumps(numbers),),
-    )
+    columns = "n, session, kind, octet_length(text)"
+    rows = bulk.select(db, columns, f"chat_messages WHERE n {AMONG}", json.dumps(numbers))
     return {
         n: _Facts(session, _KIND_WEIGHTS.get(kind, _OTHER_KIND), (1 + size / _USUAL_BYTES) ** -0.2)
         for n, session, kind, size in rows
@@ -144,11 +143,8 @@ def _facts(db: Db, numbers: Sequence[int]) -> dict[int, _Facts]:
 def _sides(db: Db, numbers: Sequence[int]) -> dict[int, tuple[int, int]]:
     """The turns before and after each, past any tool calls."""
     turn = f"SELECT n FROM chat_messages WHERE session = m.session AND {IS_SPOKEN}"
-    rows = db.execute(
-        f"SELECT n, ({turn} AND n < m.n ORDER BY n DESC), ({turn} AND n > m.n ORDER BY n)"
-        f" FROM chat_messages m WHERE n {AMONG}",
-        (json.dumps(numbers),),
-    )
+    columns = f"n, ({turn} AND n < m.n ORDER BY n DESC), ({turn} AND n > m.n ORDER BY n)"
+    rows = bulk.select(db, columns, f"chat_messages m WHERE n {AMONG}", json.dumps(numbers))
     return {n: (before or 0, after or 0) for n, before, after in rows}
 
 

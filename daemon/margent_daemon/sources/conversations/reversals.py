@@ -1,5 +1,6 @@
 """Tells when a later message changes what an earlier one said, by its wording."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -54,11 +55,14 @@ def _may_overrule(later: Candidate, earlier: Candidate) -> bool:
 def _states_a_change(question: Question, passage: str) -> bool:
     is_brief = len(passage) <= passages.CHARS // 2
     return any(
-        _CHANGE.search(sentence)
-        and not sentence.endswith(("?", "？"))
-        and (is_brief or question.coverage(sentence) >= _OWN_COVERAGE)
-        for sentence in passages.sentences(passage)
+        is_brief or question.coverage(sentence) >= _OWN_COVERAGE for sentence in _changes(passage)
     )
+
+
+@functools.lru_cache(maxsize=128)  # each candidate is held against every earlier one
+def _changes(passage: str) -> tuple[str, ...]:
+    said = passages.sentences(passage)
+    return tuple(each for each in said if _CHANGE.search(each) and not each.endswith(("?", "？")))
 
 
 def _overlap(one: str, other: str) -> float:

@@ -1,6 +1,7 @@
 """From a question to the best passages, found by their words and by their meaning."""
 
 import functools
+import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -25,8 +26,9 @@ from margent_daemon.sources.conversations import (
 from margent_daemon.sources.conversations.fusion import Candidate, Likeness, Question
 from margent_daemon.sources.conversations.postings import Posting
 from margent_daemon.sources.conversations.selection import EVERYTHING, Selection
+from margent_daemon.store import bulk
 from margent_daemon.text.question import Role, Word
-from margent_daemon.text.words import any_of, stems_of
+from margent_daemon.text.words import stems_of
 from margent_protocol.operations.chat import Hit, Hits
 
 _MOST_WORDS = 40
@@ -126,12 +128,9 @@ class _Meaning:
 
 
 def _known(sources: Sequence[InstanceStore], stems: Iterable[str]) -> dict[str, int]:
-    query = "SELECT 1 FROM chat_words WHERE chat_words MATCH ? LIMIT 1"
-    return {
-        stem: 1
-        for stem in set(stems)
-        if any(db.execute(query, (any_of([stem]),)).get for _, db in sources)
-    }
+    uses = """SELECT 1 FROM chat_words WHERE chat_words MATCH '"' || value || '"'"""
+    used, wanted = f"json_each(?) WHERE EXISTS ({uses})", json.dumps([*set(stems)])
+    return {stem: 1 for _, db in sources for (stem,) in bulk.select(db, "value", used, wanted)}
 
 
 def _asked(

@@ -10,6 +10,7 @@ from margent_daemon.runtime.call import Call, InstanceStore
 from margent_daemon.search.embeddings import background, models
 from margent_daemon.search.embeddings.vector_table import VectorTable
 from margent_daemon.sources.conversations import passages
+from margent_daemon.store import bulk
 from margent_daemon.store.database import AMONG, Db
 from margent_daemon.text.layout import cost, one_line
 
@@ -88,8 +89,8 @@ def nearest(
 
 def likeness(db: Db, question: "Vectors", messages: Iterable[int]) -> dict[int, dict[int, float]]:
     """Returns, by message and by part, the cosine to a question of each passage with a vector."""
-    query = f"SELECT n, message, part FROM chat_passages WHERE message {AMONG}"
-    places = {n: rest for n, *rest in db.execute(query, (json.dumps(list(messages)),))}
+    source, wanted = f"chat_passages WHERE message {AMONG}", json.dumps(list(messages))
+    places = {n: rest for n, *rest in bulk.select(db, "n, message, part", source, wanted)}
     found: dict[int, dict[int, float]] = defaultdict(dict)
     for n, cosine in VECTORS.similarities(db, question, places).items():
         message, part = places[n]

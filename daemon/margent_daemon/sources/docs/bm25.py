@@ -1,13 +1,15 @@
 """Scoring a store's chunks by their words: BM25 over headings, triggers and text."""
 
+import json
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from margent_daemon.store import bulk
 from margent_daemon.store.database import Db
 from margent_daemon.text.question import Word
 from margent_daemon.text.thesaurus import SAME
-from margent_daemon.text.words import any_of
 
 HEADING = 4
 # A word counts this many times in: the heading, the headings above, given words, the text.
@@ -23,15 +25,15 @@ class Matches(NamedTuple):
     weights: dict[str, float]  # of the question's words
 
 
-def frequency(db: Db, form: str) -> int:
-    query = "SELECT count(*) FROM docs_words WHERE docs_words MATCH ?"
-    count: int = db.execute(query, (any_of([form]),)).get
-    return count
+def frequencies(db: Db, forms: Iterable[str]) -> dict[str, int]:
+    """Counts the chunks that have each form."""
+    count = """SELECT count(*) FROM docs_words WHERE docs_words MATCH '"' || value || '"'"""
+    return dict(bulk.select(db, f"value, ({count})", "json_each(?)", json.dumps([*set(forms)])))
 
 
 def known(stores: Sequence[Db], stems: Iterable[str]) -> dict[str, int]:
-    counts = {stem: sum(frequency(db, stem) for db in stores) for stem in set(stems)}
-    return {stem: count for stem, count in counts.items() if count}
+    wanted = set(stems)
+    return sum((Counter(frequencies(db, wanted)) for db in stores), Counter[str]())
 
 
 def rarity(uses: int, size: int) -> float:
@@ -42,7 +44,7 @@ def match(db: Db, words: Sequence[Word]) -> Matches:
     from margent_daemon.sources.docs import postings  # loads numpy
 
     size = db.execute("SELECT count(*) FROM docs_chunks").get
-    uses = {form: frequency(db, form) for word in words for form in word.forms}
+    uses = frequencies(db, (form for word in words for form in word.forms))
     own = [max((uses[form] for form in word.own_forms), default=0) for word in words]
     most = max(_COMMON, min(filter(None, own), default=0))
     weights, found = {}, []

@@ -15,6 +15,7 @@ from margent_daemon.search import questions
 from margent_daemon.search.embeddings import background, models
 from margent_daemon.sources.docs import bm25, nodes, versions
 from margent_daemon.sources.docs.vectors import VECTORS, with_headings
+from margent_daemon.store import bulk
 from margent_daemon.store.database import AMONG
 from margent_daemon.text.question import Role
 from margent_protocol.operations.docs import Passage
@@ -189,11 +190,13 @@ def _owners(
     source: InstanceStore, chunks: list[int], project: str | None
 ) -> dict[int, tuple[int, int]]:
     """The node and document of each chunk in the project. An added node is its own document."""
-    rows = source.db.execute(
-        "SELECT c.n, c.node, coalesce(d.file, -d.n) FROM docs_chunks c"
-        " JOIN docs_nodes d ON d.n = c.node"
+    rows = bulk.select(
+        source.db,
+        "c.n, c.node, coalesce(d.file, -d.n)",
+        "docs_chunks c JOIN docs_nodes d ON d.n = c.node"
         f" WHERE c.n {AMONG} AND (?2 IS NULL OR d.project = ?2)",
-        (json.dumps(chunks), project),
+        json.dumps(chunks),
+        project,
     )
     return {chunk: (owner, document) for chunk, owner, document in rows}
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from margent_daemon.store import bulk
 from margent_daemon.store.database import Db
 
 _OUTDATED = 0.7  # what a score keeps, for each folder that says so
@@ -19,7 +20,7 @@ _ASKED = re.compile(r"\d+(?:\.\d+)*|[a-z]+")
 def weights(db: Db, question: str) -> dict[int, float]:
     """Returns a factor below 1 for each outdated file, unless the question names its folder."""
     files = defaultdict(list)
-    for n, project, path in db.execute("SELECT n, project, path FROM docs_files"):
+    for n, project, path in bulk.select(db, "n, project, path", "docs_files"):
         files[project, *path.lower().split("/")[:-1]].append(n)
     children = defaultdict(set)
     for folder in files:
