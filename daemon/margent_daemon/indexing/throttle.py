@@ -16,25 +16,26 @@ _WAIT_SECONDS = 0.1  # between looks at whether the caller has given up
 
 
 class _Pace:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, share: float = 1) -> None:
         call.gives_way = True
         self._core = call.core
+        self._share = share
         self._rested = time.thread_time()
 
     def rest(self, at_least: float = 0) -> None:
-        """Sleeps as long as this thread has computed since its last rest, if hooks are arriving."""
+        """Sleeps for a share of what this thread has computed since, if hooks are arriving."""
         if time.monotonic() - self._core.last_hook < _BUSY_SECONDS:
-            time.sleep(max(at_least, time.thread_time() - self._rested))
+            time.sleep(self._share * max(at_least, time.thread_time() - self._rested))
             self._core.scheduler.give_way()
         self._rested = time.thread_time()
 
 
-def paced(call: Call, batches: Iterable[BatchT]) -> Iterator[BatchT]:
+def paced(call: Call, batches: Iterable[BatchT], rest: float = 1) -> Iterator[BatchT]:
     """Commits after each batch. Get `call.write` anew for each, and keep it to some 10 ms.
 
-    While hooks are arriving, it rests after each for as long as that took.
+    While hooks are arriving, it rests after each for `rest` times as long as that took.
     """
-    pace = _Pace(call)
+    pace = _Pace(call, rest)
     for batch in batches:
         call.end_if_cancelled()
         began = time.monotonic()

@@ -31,6 +31,7 @@ from margent_daemon.store.database import Db
 from margent_protocol.operations.chat_ingest import ChatIndexed, Unread
 
 _BATCH_MESSAGES = 200
+_REST = 0.2  # short, since a batch is spent in SQLite and leaves the interpreter to hooks
 _IN_PROCESS_BYTES = 256 * 2**10  # less work than starting a worker
 
 
@@ -130,7 +131,7 @@ class _Run:
         latest = writer.Session(context.session, context.host, project, *about, context.is_scripted)
         # Of equal sizes: a short last batch would cost nearly as much to commit as a full one.
         size = math.ceil(len(kept) / max(round(len(kept) / _BATCH_MESSAGES), 1)) or 1
-        for start in paced(call, range(0, len(kept) or 1, size)):
+        for start in paced(call, range(0, len(kept) or 1, size), _REST):
             db = call.write(instance, durable=False)
             if not start:
                 command_import.store(db, runs, piece.messages)
