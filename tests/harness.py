@@ -169,15 +169,15 @@ class ClockedMachine(Machine):
 
     def margent(self, words, folder=None, stdin=b"", env=None):
         line = "\0".join(map(str, words)).encode()
-        return self._ask(frames.Argv(os.urandom(16), b"", b"", line), folder, env)
+        return self.ask(frames.Argv(os.urandom(16), b"", b"", line), folder, env)
 
     def margent_hook(self, payload, folder=None, env=None):
-        return self._ask(frames.Hook(os.urandom(16), b"", b"", payload), folder, env)
+        return self.ask(frames.Hook(os.urandom(16), b"", b"", payload), folder, env)
 
     def shut_down(self):
         self.core.close(PATIENCE_SECONDS)
 
-    def _ask(self, request, folder, env):
+    def ask(self, request, folder, env=None):
         caller = Caller(str(folder or self.home), self.env | (env or {}))
         printed = self._dispatcher.answer(request, caller).frame
         assert isinstance(printed, frames.Printed), "bad usage, or a local verb"

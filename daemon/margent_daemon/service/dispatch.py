@@ -78,6 +78,7 @@ class Dispatcher:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._writing = weakref.WeakValueDictionary[bytes, threading.Semaphore]()
+        self._admitting = threading.Lock()  # a weak dictionary's `setdefault` is not atomic
         self._parsing = threading.Lock()
         self._translator = translator.Translator()
         self._looked_for_damage = -math.inf
@@ -216,8 +217,9 @@ class Dispatcher:
             _ = call.chosen_instance  # a bad name is an error even where it would not be used
             if kind.declared.effect is Effect.READS:
                 return self._read(op, call)
-            # A retry may arrive while the first attempt still runs.
-            with self._writing.setdefault(request_id, threading.Semaphore()), call.transaction():
+            with self._admitting:  # a retry may arrive while the first attempt still runs
+                turn = self._writing.setdefault(request_id, threading.Semaphore())
+            with turn, call.transaction():
                 return self._once(request_id, op, call)
         except Exception as error:  # noqa: BLE001
             return frames.failure_of(self._explained(kind.declared.name, error))

@@ -1,4 +1,5 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
@@ -61,6 +62,21 @@ def test_a_request_sent_twice_is_applied_once_even_across_a_restart(shop, connec
     shop.text("service", "restart")
     assert connect().ask(request) == first
     assert todos(shop) == ["once"]
+
+
+def test_copies_of_a_request_that_arrive_together_are_applied_once(lab, clocked):
+    lab.text("todo", "first")
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            for n in range(100):
+                request = frames.Argv(n.to_bytes(16), b"", b"", b"todo\0task %d" % n)
+                answers = threads.map(clocked.ask, [request] * 4, [lab.path] * 4)
+                assert {answer.status for answer in answers} == {0}
+    finally:
+        sys.setswitchinterval(usual)
+    assert lab.json("todos")["total"] == 101
 
 
 def test_a_retry_waits_for_the_attempt_whose_caller_hung_up(shop, slow_daemon, connect):
