@@ -193,7 +193,7 @@ class Call:
             return self.written[instance]
         if instance not in self._read:
             store = self.core.stores.find(instance)
-            self._read[instance] = store and self._snapshot(instance, store)
+            self._read[instance] = self._snapshot(instance, store) if store else None
         return self._read[instance]
 
     def _snapshot(self, instance: str, store: Database) -> Db:

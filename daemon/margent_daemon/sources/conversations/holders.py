@@ -15,18 +15,16 @@ class _Listed(Cache[frozenset[int]]):
 
 
 def of(call: Call, table: str, paths: Sequence[str] | None) -> list[str]:
-    """Returns the instances, less some whose table has no row for any of these paths."""
+    """Returns the instances, less some whose table has no row, or none for these paths."""
     stores, kept = call.core.stores, call.core.state(_Listed, _MOST_KEPT)
-    if paths is None:
-        return stores.names()
-    wanted = frozenset(map(hash, paths))
+    wanted = frozenset(map(hash, paths or ()))
 
     def may_list(name: str) -> bool:
         if not (store := stores.find(name)) or store.descriptors:
             return True
         version = store.versions.of(table.__eq__)
         listed = kept.get((name, table), version, functools.partial(_listed, store, table))
-        return not wanted.isdisjoint(listed)
+        return bool(listed if paths is None else listed & wanted)
 
     return [*filter(may_list, stores.names())]
 
