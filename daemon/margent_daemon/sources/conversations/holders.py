@@ -20,13 +20,15 @@ def of(call: Call, table: str, paths: Sequence[str] | None) -> list[str]:
     wanted = frozenset(map(hash, paths or ()))
 
     def may_list(name: str) -> bool:
-        if not (store := stores.find(name)) or store.descriptors:
+        if not (store := stores.find(name)):
+            return False
+        if paths and store.descriptors:  # asking it is quicker than listing all that it has
             return True
         version = store.versions.of(table.__eq__)
         listed = kept.get((name, table), version, functools.partial(_listed, store, table))
         return bool(listed if paths is None else listed & wanted)
 
-    return [*filter(may_list, stores.names())]
+    return [*filter(may_list, stores.names())] if paths is None or paths else []
 
 
 def _listed(store: Database, table: str) -> tuple[frozenset[int], int]:
