@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 from margent_daemon.sources.code.facts import Name, Use, UseKind
 
 SIGNATURE_CHARACTERS = 200
+DEEPEST_SCOPE = 500  # a name is looked up in each scope around it
 
 
 @cache
@@ -41,6 +42,13 @@ def signature_of(node: Node, until: Node | None = None, since: Node | None = Non
     line = " ".join(head.decode(errors="ignore").split()).rstrip(" :;={")
     line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")")
     return line if len(line) <= SIGNATURE_CHARACTERS else line[: SIGNATURE_CHARACTERS - 1] + "…"
+
+
+def depth_within(outer: int) -> int:
+    """The depth of a new scope. RecursionError has the file listed as having errors."""
+    if outer >= DEEPEST_SCOPE:
+        raise RecursionError(f"scopes nest more than {DEEPEST_SCOPE} deep")
+    return outer + 1
 
 
 def descendants(node: Node, types: Collection[str]) -> Iterator[Node]:

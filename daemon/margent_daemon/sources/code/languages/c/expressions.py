@@ -45,6 +45,11 @@ class Expressions:
     def visit(self, scope: Scope, *nodes: Node | None, kind: UseKind = "other") -> None:
         self._pending += ((node, scope, kind) for node in nodes if node)
 
+    def on_else_clause(self, node: Node, scope: Scope) -> None:
+        """An `else if` shares its scope with the first `if`, so that a long chain is not deep."""
+        for child in node.named_children:
+            self.visit(scope, *(child.named_children if child.type == "if_statement" else [child]))
+
     def note(self, name: Name | None, kind: UseKind, line: int) -> None:
         """Notes a use of a name's last step. The earlier ones are noted where they are written."""
         if name and name.path:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from margent_daemon.sources.code.facts import CALL, FREE, ITEM, MANY, POINTED, POINTER, Name
 from margent_daemon.sources.code.languages.c.nodes import NAMES, RECORDS, Spelling, spelling_of
-from margent_daemon.sources.code.syntax import text_of
+from margent_daemon.sources.code.syntax import depth_within, text_of
 
 _LONGEST_PATH = 16
 _LISTS = ("vector", "array", "deque", "list", "set", "unordered_set", "span", "queue", "stack")
@@ -34,6 +34,10 @@ class Scope:
     first_line: int = 0  # of the `template` that leads a definition
     variables: dict[str, Name | None] = field(default_factory=dict)  # each with its type
     types: dict[str, Name | None] = field(default_factory=dict)  # parameters and local aliases
+    depth: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.depth = depth_within(self.parent.depth) if self.parent else 0
 
     def inner(self, within: tuple[str, ...] | None = None, *, is_local: bool = False) -> Scope:
         return Scope(self, within or self.within, is_local, self.is_private)

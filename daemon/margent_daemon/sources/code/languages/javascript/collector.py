@@ -39,6 +39,7 @@ class Collector:
         self.handed_to: dict[int, str] = {}  # what may call the methods of a nested literal
         self.annotated: set[str] = set()  # the functions whose result is declared
         self.settled: set[int] = set()  # object literals whose members are already defined
+        self.chain_ends: dict[int, Node] = {}  # the `c` of `a = b = c`, by the id of `b = c`
         self.calls: list[Node] = []
         self.classes: list[Node] = []
 

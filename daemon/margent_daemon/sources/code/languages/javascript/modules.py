@@ -137,9 +137,11 @@ def assignment(reading: Collector, node: Node, scope: Scope) -> None:
         return
     written = text_of(target).replace("module.exports", "exports", 1)
     owner, _, member = written.rpartition(".")
-    last = value
+    last = reading.chain_ends.pop(node.id, value)
     while last.type == "assignment_expression" and (right := last.child_by_field_name("right")):
         last = right
+    if last != value:
+        reading.chain_ends[value.id] = last
     if text_of(target) == "module.exports":
         _export_whole(reading, last, node, scope)
         if variable := _also_assigned_to(node):

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from margent_daemon.sources.code.facts import Name
+from margent_daemon.sources.code.syntax import depth_within
 
 
 class Space(Enum):
@@ -42,6 +43,10 @@ class Scope:
     prefix: tuple[str, ...] | None = None  # qualifies definitions; None where they are local
     holds_vars: bool = False
     bindings: dict[tuple[str, str], Binding] = field(default_factory=dict)
+    depth: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.depth = depth_within(self.parent.depth) if self.parent else 0
 
     def block(self) -> "Scope":
         return Scope(self, self.this, self.within)
