@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import apsw
 
 from margent_daemon.runtime.call import Call
+from margent_daemon.store import page_cache
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import Record, RecordType
 from margent_protocol.errors import StoreError
@@ -50,9 +51,10 @@ def of_records(name: str, rows: Mapping[str, RecordType[Any]], *others: str) -> 
         db = call.write(instance)
         for table in (*rows, *others):
             db.execute(f"DELETE FROM {table}")
-        for kind in rows.values():
-            for record in _oldest_first(db, kind):
-                kind.index(db, record)
+        with page_cache.enlarged(db):
+            for kind in rows.values():
+                for record in _oldest_first(db, kind):
+                    kind.index(db, record)
 
     return Index(name, is_whole, rebuild)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import apsw
 
-from margent_daemon.store import pages
+from margent_daemon.store import page_cache, pages
 from margent_daemon.store.migrations import Migration
 from margent_protocol.system.disk import flush
 
@@ -73,10 +73,11 @@ def write(
 
 
 def verify(db: apsw.Connection) -> None:
-    db.pragma("cache_size", -_CACHE_KIB)  # the check looks each row up in every index
     if not db.pragma("user_version"):
         raise apsw.NotADBError("it is not a Margent store")
-    if (found := db.execute("PRAGMA integrity_check(1)").get) != "ok":
+    with page_cache.enlarged(db):  # the check looks each row up in every index
+        found = db.execute("PRAGMA integrity_check(1)").get
+    if found != "ok":
         raise apsw.CorruptError(" ".join(str(found).split()))
 
 

@@ -1,6 +1,7 @@
 """`export`: one snapshot of each store, written to a file that appears whole or not at all."""
 
 import collections
+import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from margent_daemon.projects.peer_projects import Known
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.conversations.documents import Screen
 from margent_daemon.sources.conversations.portable import without_withheld
-from margent_daemon.store import merge
+from margent_daemon.store import merge, page_cache
 from margent_daemon.store.database import Db
 from margent_daemon.store.records import State
 from margent_daemon.store.stores import GLOBAL, REGISTRY
@@ -47,7 +48,9 @@ def export(op: ops.Export, call: Call) -> Reply[ops.Exported]:
     else:
         pieces = (file_format.encoded(*line[1:]) for line in content())
     try:
-        with replacing(path, is_private=True) as file:
+        with replacing(path, is_private=True) as file, contextlib.ExitStack() as stack:
+            for _, db in sources:
+                stack.enter_context(page_cache.enlarged(db))
             file.writelines(pieces)
             if (size := file.tell()) > file_format.LARGEST_FILE:
                 raise InputError("it would be too large to import; export one instance at a time")

@@ -17,7 +17,7 @@ import apsw
 from margent_daemon.runtime.backups import back_up
 from margent_daemon.runtime.call import Call, Reply
 from margent_daemon.sources.memory import permissions
-from margent_daemon.store import merge, receipts
+from margent_daemon.store import merge, page_cache, receipts
 from margent_daemon.store.database import Db
 from margent_daemon.store.migrations import migrate
 from margent_daemon.store.portable import Arrival
@@ -30,7 +30,6 @@ from margent_daemon.transfer.export.staged import Staged, blaming
 from margent_protocol.errors import InputError
 from margent_protocol.operations import portable as ops
 
-_CACHE_KIB = 64_000
 _COUNTS = [
     "added",
     "changed",
@@ -64,7 +63,7 @@ def import_(op: ops.Import, call: Call) -> Reply[ops.Imported]:
                 back_up(call, name, "before-import", if_changed=True)
             stores = {name: call.write(name) for name in names}
         for db in stores.values():
-            stack.enter_context(_caching(db, _CACHE_KIB // len(stores)))
+            stack.enter_context(page_cache.enlarged(db, page_cache.MOST_KIB // len(stores)))
         counts = _merge(call, staged, stores)
     if not op.dry_run:
         placing.register(call.write(REGISTRY))
@@ -89,17 +88,6 @@ def _opened(typed: str, call: Call) -> BinaryIO:
         return open(path, "rb")
     except OSError as error:
         raise InputError(f"{typed} cannot be read: {error.strerror}") from None
-
-
-@contextlib.contextmanager
-def _caching(db: Db, more_kib: int) -> Iterator[None]:
-    """Enlarges the stores' caches, since random ids would each touch pages of their own."""
-    usual = db.pragma("cache_size")
-    db.pragma("cache_size", usual - more_kib)
-    try:
-        yield
-    finally:
-        db.pragma("cache_size", usual)
 
 
 @contextlib.contextmanager

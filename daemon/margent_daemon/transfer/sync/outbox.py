@@ -25,7 +25,8 @@ def unsent(call: Call, db: Db, mark: Mark, seen: set[str]) -> Iterator[History]:
     query = "SELECT id, record FROM revisions WHERE n > ? AND machine != ''"
     records = {record for id_, record in db.execute(query, (mark.sent,)) if id_ not in seen}
     changed = "id IN (SELECT value FROM json_each(?))"
-    for history in merge.histories(db, changed, (msgspec.json.encode(records).decode(),)):
+    in_order = msgspec.json.encode(sorted(records)).decode()  # SQLite makes an index of them
+    for history in merge.histories(db, changed, (in_order,)):
         call.end_if_cancelled()
         kind = call.core.schema.kinds.get(history.type)
         if not (kind and any(field in history.revisions[0].body for field in kind.from_files)):
