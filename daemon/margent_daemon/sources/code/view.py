@@ -1,5 +1,6 @@
 """Reading one scanned checkout. Get a view from `checkouts`."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -116,6 +117,12 @@ class View:
 
         kept = self._call.core.state(_Catalogues, _CATALOGUES_KEPT)
         return kept.get(self.checkout.root, version, make)
+
+    def digest(self) -> str:
+        """Changes with any scanned file's name, content or imports."""
+        query = "SELECT path, digest FROM code_files WHERE checkout = ? ORDER BY path"
+        rows = self._db.execute(query, (self._scanned.n,)).fetchall()
+        return hashlib.sha256(msgspec.msgpack.encode((rows, self.edges()))).hexdigest()
 
     def _decoded(self, file: str, digest: bytes) -> Facts:
         def make() -> tuple[Facts, int]:

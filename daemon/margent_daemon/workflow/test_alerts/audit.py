@@ -43,6 +43,10 @@ def examine(
     scan.scan(Scan(checkout.root), call)
     view = checkouts.current(call, checkout)
     with History(checkout.root) as history:
+        state = checkout.root, history.head, repr(options), str(is_shallow), view.digest()
+        basis = "" if view.is_scanning else id_for(*state)
+        if basis and last and last.basis == basis and not audit:
+            return Examined(replace(last, at=call.now()), {})
         tracked = history.files() if history.head else set()
         pairing = Pairs(call, view, tracked, options.ignore)
         pairs = {file: id_for(*tests) for file, tests in pairing.tests.items()}
@@ -89,7 +93,7 @@ def examine(
     run = Run(
         checkout.root, call.now(), history.head, options, audited, is_shallow, pairs, findings
     )
-    return Examined(replace(run, told=last.told) if last else run, renames)
+    return Examined(replace(run, told=last.told if last else set(), basis=basis), renames)
 
 
 def _counts_alike(one: Options, other: Options) -> bool:

@@ -36,6 +36,7 @@ class Run(msgspec.Struct):
     findings: list[Finding]
     told: set[str] = set()  # the ids that were open when someone last looked
     report: str | None = None
+    basis: str = ""  # a digest of all that the findings follow from
 
 
 OPTIONS = RecordType("test alerts", Options, patterns=["ignore"])

@@ -55,6 +55,12 @@ def test_a_reverted_change_is_none(cart):
     assert found(cart) == {}
 
 
+def test_nothing_is_paired_again_while_nothing_changes(cart, monkeypatch):
+    assert found(cart) == {"cart.py": STALE}
+    monkeypatch.setattr("margent_daemon.workflow.test_alerts.audit.Pairs", None)
+    assert found(cart) == {"cart.py": STALE}
+
+
 def test_a_merged_branch_is_one_change(cart):
     cart.git("config", "log.diffMerges", "combined")
     cart.git("switch", "-qc", "topic")
