@@ -83,6 +83,8 @@ def of_conversations(machine: Scratch, count: int) -> Steps:
         yield f"`{op}`", repeated(machine, functools.partial(dict, op=op))
     yield "`recall`", repeated(machine, lambda: {"op": "recall", "text": words(pick, 5)})
     yield "`find`", repeated(machine, lambda: {"op": "find", "topic": words(pick, 3)})
+    yield "`chat forget`", once(machine, "chat", "forget", "--match", "never use", "--yes")
+    yield "`chat prune`", once(machine, "chat", "prune", "--before", "180d", "--yes")
 
 
 def ratios(steps: Callable[[Scratch, int], Steps], usual: int, run: Run) -> Figures:
