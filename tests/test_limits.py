@@ -75,6 +75,7 @@ def test_the_page_gives_the_numbers_that_the_code_uses():
         "YAML": protocol("yaml_limits:DEEPEST"),
         "Values that a YAML file's aliases stand for": protocol("yaml_limits:MOST_REPEATED"),
         "Parts of a dotted TOML key": toml.MOST_KEY_PARTS,
+        "Scopes in C, C++, JavaScript and TypeScript": daemon("sources.code.syntax:DEEPEST_SCOPE"),
     }
 
 
