@@ -31,7 +31,7 @@ def salvage(call: Call, name: str) -> str:
     call.commit()
     stores.set_aside(name)
     with draft(call, name) as new:
-        with contextlib.closing(Database(new, format_.migrations)) as store, store.writing() as db:
+        with contextlib.closing(Database(new, format_.migrations)) as store, _filling(store) as db:
             saved = _copy(call, stores.aside_path(name), db, dict(db.execute(_TABLES)))
             told = f"Saved {counted(saved.rows, 'row')}."
             gaps = {
@@ -50,6 +50,11 @@ class _Copied(NamedTuple):
     rows: int
     begun: set[str]  # the tables that got any
     gaps: dict[str, int]  # those that could not be read whole
+
+
+def _filling(store: Database) -> contextlib.AbstractContextManager[Db]:
+    store.expect_much()
+    return store.writing()
 
 
 def _copy(

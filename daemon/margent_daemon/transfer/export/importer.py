@@ -1,7 +1,7 @@
 """`import`: check the whole file, then merge it in one transaction for each store.
 
 Nothing is committed before the last line is in. A crash between two stores' commits is mended by
-importing again.
+importing again. Very many stores are merged a group at a time, after a trial of every group.
 """
 
 import collections
@@ -39,6 +39,8 @@ _COUNTS = [
     "conversations",
     "erased_messages",
 ]
+_MOST_STORES = 16  # in a group, since each takes three descriptors
+_MUCH_BYTES = 2**18  # of lines, for each store
 _PURGED = "SELECT n FROM records WHERE state = 'purged'"
 
 
@@ -56,19 +58,14 @@ def import_(op: ops.Import, call: Call) -> Reply[ops.Imported]:
         staged = Staged(call, reader, waiting, is_here=op.here)
         placing = staged.placing
         names = sorted(set(placing.instances.values()), key=lambda name: (name == GLOBAL, name))
-        if op.dry_run:
-            stores = {name: stack.enter_context(_trial(call, name)) for name in names}
-        else:
-            for name in names:
-                back_up(call, name, "before-import", if_changed=True)
-            stores = {name: call.write(name) for name in names}
-        for db in stores.values():
-            stack.enter_context(page_cache.enlarged(db, page_cache.MOST_KIB // len(stores)))
-        counts = _merge(call, staged, stores)
-    if not op.dry_run:
-        placing.register(call.write(REGISTRY))
-        for name in names if counts["erased"] or counts["erased_messages"] else ():
-            call.after_commit(call.core.stores.open(name).scrub)
+        groups = [names[at : at + _MOST_STORES] for at in range(0, len(names), _MOST_STORES)]
+        counts = collections.Counter[str]()
+        for group in groups if op.dry_run or len(groups) > 1 else ():
+            with contextlib.ExitStack() as trials:
+                stores = {name: trials.enter_context(_trial(call, name)) for name in group}
+                counts.update(_merge(call, staged, stores))
+        if not op.dry_run:
+            counts = _store(call, staged, groups, is_much=waiting.tell() > _MUCH_BYTES * len(names))
     result = ops.Imported(
         dry_run=op.dry_run,
         instances=placing.instances,
@@ -76,6 +73,24 @@ def import_(op: ops.Import, call: Call) -> Reply[ops.Imported]:
         **{name: counts[name] for name in _COUNTS},
     )
     return Reply(result, _told(result, names, call))
+
+
+def _store(
+    call: Call, staged: Staged, groups: list[list[str]], *, is_much: bool
+) -> collections.Counter[str]:
+    counts = collections.Counter[str]()
+    for number, group in enumerate(groups or [[]]):
+        call.commit()
+        for name in group:
+            back_up(call, name, "before-import", if_changed=True)
+            if is_much:
+                call.core.stores.open(name).expect_much()
+        counts.update(merged := _merge(call, staged, {name: call.write(name) for name in group}))
+        if number == 0:  # so that importing again finds the same instances
+            staged.placing.register(call.write(REGISTRY))
+        for name in group if merged["erased"] or merged["erased_messages"] else ():
+            call.after_commit(call.core.stores.open(name).scrub)
+    return counts
 
 
 def _opened(typed: str, call: Call) -> BinaryIO:
@@ -106,13 +121,20 @@ def _trial(call: Call, name: str) -> Iterator[Db]:
 
 
 def _merge(call: Call, staged: Staged, stores: dict[str, Db]) -> collections.Counter[str]:
+    with contextlib.ExitStack() as stack:
+        for db in stores.values():
+            stack.enter_context(page_cache.enlarged(db, page_cache.MOST_KIB // len(stores)))
+        return _merge_lines(call, staged, stores)
+
+
+def _merge_lines(call: Call, staged: Staged, stores: dict[str, Db]) -> collections.Counter[str]:
     portables = {each.name: each for each in call.core.schema.portables}
     arrival = Arrival(call.stamp(), staged.placing.project, is_replica=False)
     counts, kinds = collections.Counter[str](), call.core.schema.kinds
     for db in stores.values():
         _rebind(db, staged.placing, kinds)
     before = {name: (_last_number(db), set(db.execute(_PURGED))) for name, db in stores.items()}
-    for line in staged.lines({name: each.form for name, each in portables.items()}):
+    for line in staged.lines({name: each.form for name, each in portables.items()}, stores):
         db = stores[line.instance]
         with blaming(staged.reader, line):
             if line.item == file_format.RECORD:

@@ -4,7 +4,7 @@ The lines wait in a file without a name, since an export may be larger than memo
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import IO
 
 import apsw
@@ -45,13 +45,16 @@ class Staged:
         self.placing = ProjectMap(call, header, projects, is_here=is_here)
         self._fill()
 
-    def lines(self, forms: Mapping[str, type[msgspec.Struct]]) -> Iterator[Line]:
+    def lines(
+        self, forms: Mapping[str, type[msgspec.Struct]], instances: Container[str]
+    ) -> Iterator[Line]:
         self._file.seek(0)
         forms = {**forms, file_format.RECORD: History}
         for done, (number, item, instance, raw) in enumerate(map(_decode, self._file)):
             if done % _LINES_PER_PROGRESS == 0:
                 self._call.progress("Importing", number, self._total)
-            yield Line(number, item, instance, msgspec.json.decode(raw, type=forms[item]))
+            if instance in instances:
+                yield Line(number, item, instance, msgspec.json.decode(raw, type=forms[item]))
 
     def _skimmed(self) -> tuple[Line, list[Line], int]:
         """The header, the projects, which may stand anywhere, and the number of lines."""

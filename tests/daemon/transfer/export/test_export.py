@@ -3,6 +3,7 @@ import stat
 
 from markdown_it import MarkdownIt
 
+from margent_daemon.transfer.export import importer
 from transcripts import Transcript
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -67,7 +68,10 @@ def test_everything_arrives_in_a_clone_on_another_machine(lab, other):
     assert work.answer("old host") == "alpha"
 
 
-def test_every_instance_goes_back_to_a_repository_that_is_cloned_later(clocked, lab, other):
+def test_every_instance_goes_back_to_a_repository_that_is_cloned_later(
+    clocked, lab, other, monkeypatch
+):
+    monkeypatch.setattr(importer, "_MOST_STORES", 1)
     api = clocked.repository("api")
     api.rule("handlers", "Handlers never block", "--path", "src/**")
     lab.add("port", "8443")
