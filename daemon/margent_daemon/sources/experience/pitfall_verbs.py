@@ -52,7 +52,7 @@ def dismiss(op: ops.PitfallsDismiss, call: Call) -> Reply[ops.Pitfall]:
         raise InputError("several projects have that pitfall. Name one with --project.")
     missing = f"no pitfall has an id that starts {op.id!r}"
     pitfall = the_one(op.id, ((each.id, each) for each in named), missing)
-    result = replace(_described(call, pitfall, _tellings(call, "")), dismissed=not op.undo)
+    result = replace(_all_described(call, [pitfall], _tellings(call, ""))[0], dismissed=not op.undo)
     (pitfalls.bring_back if op.undo else pitfalls.dismiss)(call, pitfall)
     outcome = "Brought back" if op.undo else "Dismissed"
     return Reply(result, f"{outcome} {pitfall.id}: {result.text}")
@@ -65,20 +65,19 @@ def catch_up(call: Call) -> None:
 
 def described(call: Call, project: str | None) -> list[ops.Pitfall]:
     """Lists one project's pitfalls, or the instance's, those met in the most sessions first."""
-    found, told = _learnt(call, project), _tellings(call, "")
-    return [_described(call, pitfall, told) for pitfall in found]
+    return _all_described(call, _learnt(call, project), _tellings(call, ""))
 
 
 def told_since(call: Call, since: str) -> list[ops.Pitfall]:
     """Lists the pitfalls told since a time, the most told first, counting only those tellings."""
     told = _tellings(call, since)
     found = [
-        _described(call, pitfall, told)
+        pitfall
         for project in sorted({project for project, _ in told})
         for pitfall in _learnt(call, project)
         if (project, pitfall.id) in told
     ]
-    return sorted(found, key=lambda each: each.told, reverse=True)
+    return sorted(_all_described(call, found, told), key=lambda each: each.told, reverse=True)
 
 
 def tally(pitfall: ops.Pitfall) -> str:
@@ -118,7 +117,12 @@ def _tellings(call: Call, since: str) -> _Tellings:
     return told
 
 
-def _described(call: Call, pitfall: Pitfall, tellings: _Tellings) -> ops.Pitfall:
+def _all_described(call: Call, found: list[Pitfall], tellings: _Tellings) -> list[ops.Pitfall]:
+    retired = pitfalls.retired_among(call, found)
+    return [_described(p, tellings, (p.checkout.project.id, p.id) in retired) for p in found]
+
+
+def _described(pitfall: Pitfall, tellings: _Tellings, is_retired: bool) -> ops.Pitfall:
     project = pitfall.checkout.project.id
     told = tellings.get((project, pitfall.id), [])
     first = {telling.session: telling for telling in reversed(told)}
@@ -135,7 +139,7 @@ def _described(call: Call, pitfall: Pitfall, tellings: _Tellings) -> ops.Pitfall
         failures=len(pitfall.cases),
         told=len(told),
         recurred=len(again),
-        retired=pitfalls.is_retired(call, pitfall),
+        retired=is_retired,
         dismissed=bool(pitfall.dismissals),
         evidence=[_evidence(case, case.run in again) for case in pitfall.cases[:_MOST_EVIDENCE]],
     )

@@ -107,14 +107,31 @@ def met_again(call: Call, line: str, error: str, start: str) -> Pitfall | None:
 
 def is_retired(call: Call, pitfall: Pitfall) -> bool:
     """Whether the failing form has worked since it last failed, in the same conditions."""
+    return bool(retired_among(call, [pitfall]))
+
+
+def retired_among(call: Call, found: Iterable[Pitfall]) -> set[tuple[str, str]]:
+    """The project and id of each that is retired. A program's runs are read once for all."""
     if not (db := call.read(call.instance)):
-        return False
-    last, project = pitfall.cases[0], pitfall.checkout.project.id
-    program = head_of(last.failure.words)[0]
-    starts = re.compile(rf"(?:^|[;&|(/\n]) *{re.escape(program)}\b")  # spares most a parse
-    runs = command_runs.worked_since(db, project, last.run.at, last.failure.subject or program)
-    runs = [run for run in runs if starts.search(run.command)]
-    return any(_disproves(pitfall.checkout, db, run, last, pitfall.cure) for run in runs)
+        return set()
+    groups = defaultdict[tuple[str, str], list[Pitfall]](list)
+    for pitfall in found:
+        program = head_of(pitfall.cases[0].failure.words)[0]
+        groups[pitfall.checkout.project.id, program].append(pitfall)
+    retired = set()
+    for (project, program), group in groups.items():
+        since = min(pitfall.cases[0].run.at for pitfall in group)
+        subject = group[0].cases[0].failure.subject if len(group) == 1 else ""
+        starts = re.compile(rf"(?:^|[;&|(/\n]) *{re.escape(program)}\b")  # spares most a parse
+        runs = command_runs.worked_since(db, project, since, subject or program)
+        runs = [run for run in runs if starts.search(run.command)]
+        for pitfall in group:
+            last = pitfall.cases[0]
+            at, word = last.run.at, last.failure.subject or program
+            later = (run for run in runs if word in run.command and run.at > at)
+            if any(_disproves(pitfall.checkout, db, run, last, pitfall.cure) for run in later):
+                retired.add((project, pitfall.id))
+    return retired
 
 
 def dismiss(call: Call, pitfall: Pitfall) -> None:
