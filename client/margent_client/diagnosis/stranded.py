@@ -34,5 +34,7 @@ def run(environment: Path, words: list[str]) -> int:
     if subprocess.call(["env", *remaking.command], cwd="/", stdout=sys.stderr):
         print(f"margent: that failed. Mend the cause, then run: {shown}", file=sys.stderr)
         return _FAILURE
-    # Not the `margent` script, which would come back here if nothing was mended.
-    return subprocess.call(["env", environment / "bin/margent-cli", *words])
+    print("The environment is made anew. Checking the rest.", file=sys.stderr, flush=True)
+    margent = ["env", str(environment / "bin/margent-cli")]  # `margent` could come back here
+    subprocess.call([*margent, "service", "stop"], stdout=subprocess.DEVNULL)  # on the old Python
+    return subprocess.call([*margent, *words])
