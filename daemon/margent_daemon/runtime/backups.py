@@ -39,17 +39,18 @@ def cover(call: Call, store: str, reason: str, *, if_changed: bool) -> Backup | 
     core = call.core
     if store in call.backups or is_mirror(store) or not core.stores.exists(store):
         return call.backups.get(store)
-    note = _bindings_note(call, store)
-    state = (of_file := backup_marks.state_of(core, store)) and f"{of_file} {note}"
-    newest = _stand_in(call, store, reason) if if_changed else None
-    if newest and state and backup_marks.vouches(core, newest, state):
-        backup = newest
-    else:
-        backup = _made(call, store, reason, note, newest)
-        if state:
-            backup_marks.record(core, backup, state)
-    if reason == MANUAL and backup.reason == DAILY:  # so that it is kept as long as one asked for
-        backup = core.stores.backups.with_reason(backup, MANUAL)
+    with core.lock(f"{JOB} {store}"):  # or the daily backup may copy the same state
+        note = _bindings_note(call, store)
+        state = (of_file := backup_marks.state_of(core, store)) and f"{of_file} {note}"
+        newest = _stand_in(call, store, reason) if if_changed else None
+        if newest and state and backup_marks.vouches(core, newest, state):
+            backup = newest
+        else:
+            backup = _made(call, store, reason, note, newest)
+            if state:
+                backup_marks.record(core, backup, state)
+        if reason == MANUAL and backup.reason == DAILY:  # so that it is kept as long
+            backup = core.stores.backups.with_reason(backup, MANUAL)
     call.backups[store] = backup
     trouble.recovered(str(core.data), f"{trouble.BACKUP}.{store}")
     return backup
