@@ -102,7 +102,7 @@ def file_size_limit(rig):
     limits = rig.daemon.rlimit(resource.RLIMIT_FSIZE)
     rig.daemon.rlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
     _is_refused(rig, "I/O error")
-    _is_refused(rig, "I/O error", "todo", text="first", instance="new")
+    _is_refused(rig, "File too large", "todo", text="first", instance="new")
     _gives_the_rule(rig)
     rig.check_guard()
     rig.daemon.rlimit(resource.RLIMIT_FSIZE, limits)

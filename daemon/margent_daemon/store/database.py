@@ -120,7 +120,8 @@ class Database:
                 _create(path, migrations, rank)
             migrate(self._open_writer(), migrations, back_up)
         except (apsw.Error, OSError) as error:
-            raise StoreError(f"{path} cannot be opened: {error}") from error
+            cause = getattr(error, "strerror", None) or error
+            raise StoreError(f"{path} cannot be opened: {cause}") from error
         self._inode = path.stat().st_ino
 
     @property

@@ -53,8 +53,8 @@ def test_a_store_emptied_while_open_keeps_its_log(lab, clocked):
     ],
 )
 def test_damage_met_in_use_is_set_aside_and_salvage_fills_in_from_a_backup(lab, clocked, meet):
-    for n in range(6):
-        lab.add(f"aardvark{n}", f"value{n} " + "filler " * 200)
+    for n in range(6):  # each fills most of a page, so the first page is in the backup
+        lab.add(f"aardvark{n}", f"value{n} " + "filler " * 25)
     lab.text("backup")
     lab.add("deploy day", "Tuesday")
     ruin = spoil_records(clocked)
