@@ -41,7 +41,7 @@ from margent_daemon.sources.code import scan
 from margent_daemon.sources.concepts import feeds
 from margent_daemon.sources.conversations import capture
 from margent_daemon.sources.docs import refresh
-from margent_daemon.sources.experience import suggestions
+from margent_daemon.sources.experience import instructions, suggestions
 from margent_daemon.sources.memory.query import hints
 from margent_daemon.sources.memory.rule_files import pending
 from margent_daemon.sources.memory.rule_files import refresh as rule_files_refresh
@@ -128,13 +128,18 @@ def _hand_over(call: Call, event: Event, *_: object) -> None:
 
 @functools.cache
 def _load_libraries() -> None:
+    instructions.load()
     decoder.load()
     redaction.load()
 
 
 def _warm_up(call: Call, *_: object) -> None:
+    def load(job: Call) -> None:
+        with job.core.scheduler.giving_way():
+            _load_libraries()
+
     if not _load_libraries.cache_info().currsize:
-        call.in_background("libraries", lambda _: _load_libraries())
+        call.in_background("libraries", load)
     call.in_background(f"vectors-left {call.instance}", embed.resume)
     if call.settings.hints:
         hints.warm_up(call)

@@ -389,7 +389,10 @@ class Call:
         caller = Caller(own.folder, own.variables, own.instance, "job", environment=own.environment)
 
         def job() -> None:
-            self.core.scheduler.give_way()
+            if own.deferred is None:
+                self.core.scheduler.give_way()
+            else:  # a hook's
+                self.core.scheduler.admit()
             with Call(self.core, caller).transaction() as call:
                 work(call)
 

@@ -7,25 +7,30 @@ right answer, so every wait has an end.
 
 import contextlib
 import math
+import sys
 import threading
 import time
 from collections.abc import Iterator
 
-_TURN_SECONDS = 0.015  # a hook that takes longer is waiting for something, so the next one starts
+_TURN_SECONDS = 0.015  # if a hook has spent most of this time waiting, the next one starts
+_LONGEST_TURN_SECONDS = 0.1  # of one that computes, as when it loads something for the first time
 _LINGER_SECONDS = 0.001  # for its answer to leave
 # Under an unbroken stream of hooks, background work waits this long and then runs this long.
 _LONGEST_WAIT_SECONDS = 0.1
 _OWN_SECONDS = 0.01
 _LONGEST_LULL_WAIT_SECONDS = 1.0
+_ADMISSION_SECONDS = 0.002  # about what a job takes to find that it has nothing to do
 
 
 class Scheduler:
     def __init__(self) -> None:
         self._hooks = threading.Condition(threading.Lock())
         self._looking = threading.Lock()  # of the threads that give way, one looks for the end
+        self._admitting = threading.Lock()
         self._lull = threading.Condition()
         self._requests = 0
-        self._taken_until = -math.inf
+        self._turn_began = self._taken_until = -math.inf
+        self._computed = 0.0  # the process's time when the turn was last renewed
         self._busy_until = -math.inf
         self._free_until = -math.inf
 
@@ -36,17 +41,28 @@ class Scheduler:
     @contextlib.contextmanager
     def hook_turn(self) -> Iterator[None]:
         with self._hooks:
-            while (left := self._taken_until - time.monotonic()) > 0:
-                self._hooks.wait(left)
-            own = self._taken_until = time.monotonic() + _TURN_SECONDS
+            while (left := self._taken_until - time.monotonic()) > 0 or self._is_computing():
+                if left > 0:
+                    self._hooks.wait(left)
+                else:
+                    self._renew_turn()
+            own = self._turn_began = time.monotonic()
+            self._renew_turn()
         try:
             yield
         finally:
             with self._hooks:
                 self._busy_until = time.monotonic() + _LINGER_SECONDS
-                if self._taken_until == own:
-                    self._taken_until = -math.inf
+                if self._turn_began == own:
+                    self._turn_began = self._taken_until = -math.inf
                     self._hooks.notify()
+
+    def _is_computing(self) -> bool:
+        is_young = time.monotonic() - self._turn_began < _LONGEST_TURN_SECONDS
+        return is_young and time.process_time() - self._computed > _TURN_SECONDS / 2
+
+    def _renew_turn(self) -> None:
+        self._taken_until, self._computed = time.monotonic() + _TURN_SECONDS, time.process_time()
 
     @contextlib.contextmanager
     def counting_request(self) -> Iterator[None]:
@@ -76,6 +92,21 @@ class Scheduler:
                     self._free_until = time.monotonic() + _OWN_SECONDS
                 else:
                     time.sleep(2 * _LINGER_SECONDS)
+
+    def admit(self) -> None:
+        """Lets jobs begin one by one, between hooks. Each session's start asks for a dozen."""
+        with self._admitting:
+            time.sleep(_ADMISSION_SECONDS)
+            self.give_way()
+
+    @contextlib.contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Gives way at every function call, for a short computation that runs no statement."""
+        sys.setprofile(lambda _frame, event, _arg: self.give_way() if event == "call" else None)
+        try:
+            yield
+        finally:
+            sys.setprofile(None)
 
     def _is_taken(self) -> bool:
         return self._free_until < time.monotonic() < max(self._taken_until, self._busy_until)

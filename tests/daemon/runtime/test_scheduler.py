@@ -19,6 +19,20 @@ def endless(monkeypatch):
     monkeypatch.setattr(jobs, "_GATHER_SECONDS", 10 * PATIENCE_SECONDS)
 
 
+def test_a_computation_without_statements_can_give_way(endless):
+    turns, order = scheduler.Scheduler(), []
+
+    def compute():
+        with turns.giving_way():
+            (lambda: order.append("job"))()
+
+    with ThreadPoolExecutor() as threads, turns.hook_turn():
+        threads.submit(compute)
+        time.sleep(0.05)
+        order.append("hook")
+    assert order == ["hook", "job"]
+
+
 def test_another_hook_and_an_indexer_wait_for_the_hook_that_is_being_answered(
     lab, clocked, endless
 ):

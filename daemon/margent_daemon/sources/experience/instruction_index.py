@@ -17,7 +17,7 @@ from margent_daemon.store.records import id_for
 
 TABLES = ("instruction_queue", "instruction_picks", "instruction_reversals", "instructions")
 
-_BATCH = 25
+_BATCH = 100
 _MOST_COMPARED = 500  # of a project's latest instructions
 _UNMISTAKABLE_CHARS = 120  # a text this long is not written twice alike
 _OWN_WORDS = (None, replies.REJECTION, replies.APPROVAL, replies.ANSWER)

@@ -238,6 +238,12 @@ def teaching_in(prompt: str) -> str | None:
     return next((kind for kind in kinds if kind != Kind.PERMISSION), None)
 
 
+def load() -> None:
+    """Compiles the patterns, which is better done while no hook waits."""
+    for form in (*_STATEMENTS, *_QUESTIONS):
+        _pattern(form)
+
+
 def _match(sentence: str) -> tuple[Kind, int, int] | None:
     """Returns a sentence's kind, where its form opens, and where what it asks for starts."""
     for form in _QUESTIONS if _QUESTION.search(sentence) else _STATEMENTS:
