@@ -12,8 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-_TURN_SECONDS = 0.015  # if a hook has spent most of this time waiting, the next one starts
-_LONGEST_TURN_SECONDS = 0.1  # of one that computes, as when it loads something for the first time
+_TURN_SECONDS = 0.015  # a hook that takes longer is waiting for something, so the next one starts
 _LINGER_SECONDS = 0.001  # for its answer to leave
 # Under an unbroken stream of hooks, background work waits this long and then runs this long.
 _LONGEST_WAIT_SECONDS = 0.1
@@ -29,8 +28,7 @@ class Scheduler:
         self._admitting = threading.Lock()
         self._lull = threading.Condition()
         self._requests = 0
-        self._turn_began = self._taken_until = -math.inf
-        self._computed = 0.0  # the process's time when the turn was last renewed
+        self._taken_until = -math.inf
         self._busy_until = -math.inf
         self._free_until = -math.inf
 
@@ -41,28 +39,17 @@ class Scheduler:
     @contextlib.contextmanager
     def hook_turn(self) -> Iterator[None]:
         with self._hooks:
-            while (left := self._taken_until - time.monotonic()) > 0 or self._is_computing():
-                if left > 0:
-                    self._hooks.wait(left)
-                else:
-                    self._renew_turn()
-            own = self._turn_began = time.monotonic()
-            self._renew_turn()
+            while (left := self._taken_until - time.monotonic()) > 0:
+                self._hooks.wait(left)
+            own = self._taken_until = time.monotonic() + _TURN_SECONDS
         try:
             yield
         finally:
             with self._hooks:
                 self._busy_until = time.monotonic() + _LINGER_SECONDS
-                if self._turn_began == own:
-                    self._turn_began = self._taken_until = -math.inf
+                if self._taken_until == own:
+                    self._taken_until = -math.inf
                     self._hooks.notify()
-
-    def _is_computing(self) -> bool:
-        is_young = time.monotonic() - self._turn_began < _LONGEST_TURN_SECONDS
-        return is_young and time.process_time() - self._computed > _TURN_SECONDS / 2
-
-    def _renew_turn(self) -> None:
-        self._taken_until, self._computed = time.monotonic() + _TURN_SECONDS, time.process_time()
 
     @contextlib.contextmanager
     def counting_request(self) -> Iterator[None]:
