@@ -61,8 +61,9 @@ def full_disk(rig):
     """It fills up at a random write, and stays full while the daemon is replaced."""
     with _small_disk(rig.machine.data):
         _begin(rig)
-        rig.ask("add", term="schema", value="Ask first", kind="rule", paths=["*.sql"], hold=True)
-        rig.ask("add", term="deploy", value="Ask first", commands=["make deploy"], hold=True)
+        held = {"value": "Ask first", "kind": "rule", "hold": True}
+        rig.ask("add", term="schema", paths=["*.sql"], **held)
+        rig.ask("add", term="deploy", commands=["make deploy"], **held)
         filler = rig.machine.data / "filler"
         _fill(filler, leaving=rig.pick.randrange(300_000))
         while isinstance(answer := rig.line.outcome(write := rig.a_write()), frames.Result):
